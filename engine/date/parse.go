@@ -109,14 +109,21 @@ func zoneOffset(sign byte, hours, minutes int) (offset int, ok bool) {
 	return offset, ok && sign == '+'
 }
 
-// pair reads two digits, or gives -1.
+// pair reads two digits, or gives a negative number.
 func pair(text []byte, at int) int {
-	tens, ones := text[at]-'0', text[at+1]-'0'
-	if tens > 9 || ones > 9 {
-		return -1
-	}
-	return int(tens)*10 + int(ones)
+	return int(digitValues[text[at]])*10 + int(digitValues[text[at+1]])
 }
+
+// digitValues spares pair its branches: any other byte outweighs the largest digit.
+var digitValues = func() (values [256]int8) {
+	for c := range values {
+		values[c] = -100
+	}
+	for digit := range int8(10) {
+		values['0'+digit] = digit
+	}
+	return values
+}()
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
 

@@ -49,16 +49,18 @@ func span(b []byte, class byteClass) int {
 	return len(b)
 }
 
-// plainSpan counts the leading bytes that need no decoding: printable ASCII other than '<', '&'
-// and stop. It tests eight at a time. A borrow can flag a byte wrongly, but only after a true hit.
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
+// specials sets the high bit of the first of eight bytes that is not plain, and maybe of later ones.
+func specials(word, stops uint64) uint64 {
+	return (word | (word - ones*' ') | ((word ^ ones*'<') - ones) | ((word ^ ones*'&') - ones) | ((word ^ stops) - ones)) & highs
+}
+
+// plainSpan counts the leading bytes that need no decoding: printable ASCII other than '<', '&' and stop.
 func plainSpan(b []byte, stop byte) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	stops := ones * uint64(stop)
 	i := 0
 	for ; i+8 <= len(b); i += 8 {
-		v := binary.LittleEndian.Uint64(b[i : i+8])
-		hits := (v | (v - ones*' ') | ((v ^ ones*'<') - ones) | ((v ^ ones*'&') - ones) | ((v ^ stops) - ones)) & highs
-		if hits != 0 {
+		if hits := specials(binary.LittleEndian.Uint64(b[i:i+8]), ones*uint64(stop)); hits != 0 {
 			return i + bits.TrailingZeros64(hits)/8
 		}
 	}
@@ -68,6 +70,20 @@ func plainSpan(b []byte, stop byte) int {
 		}
 	}
 	return i
+}
+
+// textSpan counts the bytes before stop or a '<', and reports whether they need no decoding.
+func textSpan(b []byte, stop byte) (size int, plain bool) {
+	size = plainSpan(b, stop)
+	if size == len(b) || b[size] == stop || b[size] == '<' {
+		return size, true
+	}
+	for _, c := range [...]byte{stop, '<'} {
+		if end := bytes.IndexByte(b[size:], c); end >= 0 {
+			b = b[:size+end]
+		}
+	}
+	return len(b), false
 }
 
 func hasPrefix(b []byte, prefix string) bool {

@@ -2,7 +2,9 @@ package sitemap
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -59,20 +61,17 @@ const (
 type cleaner struct{ defects defects }
 
 func (c *cleaner) append(out, raw []byte, how cleaning) []byte {
+	// XML has no U+FFFE or U+FFFF, which start with these bytes.
+	valid := utf8.Valid(raw) && (bytes.IndexByte(raw, 0xEF) < 0 || !contains(raw, "\xEF\xBF"))
 	for {
-		n := plainSpan(raw, 0)
-		for n < len(raw) && raw[n] >= utf8.RuneSelf {
-			r, size := utf8.DecodeRune(raw[n:])
-			if size == 1 || r == 0xFFFE || r == 0xFFFF {
-				break
-			}
-			n += size
-		}
-		if out, raw = append(out, raw[:n]...), raw[n:]; len(raw) == 0 {
+		if out, raw = appendText(out, raw, valid); len(raw) == 0 {
 			return out
 		}
-		if n > 0 && raw[0] >= ' ' && raw[0] < utf8.RuneSelf && raw[0] != '&' && raw[0] != '<' {
-			continue
+		if raw[0] >= utf8.RuneSelf {
+			if r, size := utf8.DecodeRune(raw); size > 1 && r != 0xFFFE && r != 0xFFFF {
+				out, raw = append(out, raw[:size]...), raw[size:]
+				continue
+			}
 		}
 		used := 1
 		switch b := raw[0]; {
@@ -89,6 +88,28 @@ func (c *cleaner) append(out, raw []byte, how cleaning) []byte {
 		}
 		raw = raw[used:]
 	}
+}
+
+// appendText moves bytes from raw to out, eight at a time, up to a control character or an '&'. It
+// also stops outside ASCII, unless all of raw is known to be valid.
+func appendText(out, raw []byte, valid bool) (appended, rest []byte) {
+	var doubted uint64
+	if !valid {
+		doubted = highs
+	}
+	at := 0
+	for ; at+8 <= len(raw); at += 8 {
+		word := binary.LittleEndian.Uint64(raw[at : at+8])
+		out = binary.LittleEndian.AppendUint64(out, word)
+		if hits := ((word-ones*' ')|((word^ones*'&')-ones))&^word&highs | word&doubted; hits != 0 {
+			plain := bits.TrailingZeros64(hits) / 8
+			return out[:len(out)-8+plain], raw[at+plain:]
+		}
+	}
+	for ; at < len(raw) && raw[at] >= ' ' && raw[at] != '&' && raw[at]&byte(doubted) == 0; at++ {
+		out = append(out, raw[at])
+	}
+	return out, raw[at:]
 }
 
 func (c *cleaner) appendRune(out []byte, r rune) []byte {

@@ -52,8 +52,7 @@ func (p *xmlParser) keepAttribute(name string) []byte {
 	if a.plain {
 		return p.draft.keep(trim(a.value))
 	}
-	p.scratch = p.append(p.scratch[:0], a.value, withEntities|asAddress)
-	return p.draft.keep(trim(p.scratch))
+	return trim(p.keepDecoded(a.value, withEntities|asAddress))
 }
 
 // trim is bytes.TrimSpace with a test for the usual case that can be inlined.
@@ -73,50 +72,54 @@ func (p *xmlParser) openEntry() role {
 	return entryRole
 }
 
-// setValue stores the decoded text of an element.
+// setValue stores the decoded text of an element. It may change value, which must last as long as the entry.
 func (p *xmlParser) setValue(r role, value []byte) {
 	d := &p.draft
-	if value = trim(value); len(value) == 0 {
-		return
+	switch value = trim(value); {
+	case len(value) == 0:
+	case r == locRole && len(d.Loc) == 0:
+		d.Loc = value
+	case r == lastmodRole:
+		d.setLastmod(value)
+		d.LooseLastmod = d.LooseLastmod && (d.Lastmod == 0 || p.kind != Feed)
+	case r == changefreqRole:
+		d.Changefreq = lowerASCII(value)
+	case r == priorityRole:
+		d.Priority = parsePriority(value)
+	default:
+		p.setRareValue(r, value)
 	}
-	switch r {
+}
+
+func (p *xmlParser) setRareValue(r role, value []byte) {
+	switch d := &p.draft; r {
 	case locRole:
-		if len(d.Loc) > 0 {
-			if p.kind == Feed {
-				return
-			}
+		if p.kind != Feed {
 			p.file.note("Read each <loc> of an entry that has several as an entry of its own")
 			p.yield()
 			d.start(d.depth, d.Child)
+			d.Loc = d.keep(value)
 		}
-		d.Loc = d.keep(value)
-	case lastmodRole:
-		d.setLastmod(d.keep(value))
-		d.LooseLastmod = d.LooseLastmod && (d.Lastmod == 0 || p.kind != Feed)
-	case changefreqRole:
-		d.Changefreq = lowerASCII(d.keep(value))
-	case priorityRole:
-		d.Priority = parsePriority(value)
 	case publishedRole:
 		if d.Published == 0 {
 			d.Published, _ = date.Parse(value)
 		}
 	case spareLocRole, guidRole:
 		if r == spareLocRole || isWebURL(value) {
-			setOnce(&d.spare, d.keep(value))
+			setOnce(&d.spare, value)
 		}
 	case imageLocRole:
-		d.Images = append(d.Images, d.keep(value))
+		d.Images = append(d.Images, value)
 	case contentLocRole:
-		setOnce(&d.content, d.keep(value))
+		setOnce(&d.content, value)
 	case playerLocRole:
-		setOnce(&d.player, d.keep(value))
+		setOnce(&d.player, value)
 	case titleRole:
-		setOnce(&d.Title, collapse(d.keep(value)))
+		setOnce(&d.Title, collapse(value))
 	case htmlTitleRole:
-		setOnce(&d.Title, collapse(d.keep(textOfHTML(value))))
+		setOnce(&d.Title, collapse(textOfHTML(value)))
 	case descriptionRole:
-		setOnce(&d.Description, collapse(d.keep(textOfHTML(value))))
+		setOnce(&d.Description, collapse(textOfHTML(value)))
 	default:
 	}
 }

@@ -7,49 +7,48 @@ const longestContent = 32 << 10
 type content struct {
 	raw   []byte
 	plain bool // it needs no decoding
+	stop  byte
 	how   cleaning
 }
 
-// scan takes the text at the start of b, bare or as CDATA, and returns the bytes that it used. The
-// caller checks that the markup which it expects comes next.
-func (c *content) scan(b []byte) int {
+// scanContent takes an element's text at the start of b, bare or as CDATA, and returns the bytes
+// that it used. The caller checks that the markup which it expects comes next.
+func scanContent(b []byte, r role) (c content, used int) {
 	b = b[:min(len(b), longestContent)]
-	if !hasPrefix(b, cdataOpen) {
-		return c.scanUpTo(b, '<')
+	if r.isAddress() {
+		c.how = asAddress
 	}
-	end := len(cdataOpen) + c.scanUpTo(b[len(cdataOpen):], ']')
-	if c.how = 0; !hasPrefix(b[end:], cdataClose) {
-		return 0 // no end tag starts as CDATA does, so the caller gives up
+	if hasPrefix(b, cdataOpen) {
+		c.stop, used = ']', len(cdataOpen)
+	} else {
+		c.stop, c.how = '<', c.how|withEntities
 	}
-	return end + len(cdataClose)
-}
-
-// scanUpTo takes the text before stop or a '<'.
-func (c *content) scanUpTo(b []byte, stop byte) int {
-	end := plainSpan(b, stop)
-	if c.plain = end == len(b) || b[end] == stop || b[end] == '<'; !c.plain {
-		for end < len(b) && b[end] != stop && b[end] != '<' {
-			end++
-		}
+	size, plain := textSpan(b[used:], c.stop)
+	c.raw, c.plain = b[used:used+size], plain
+	switch used += size; {
+	case c.stop == '<':
+		return c, used
+	case hasPrefix(b[used:], cdataClose):
+		return c, used + len(cdataClose)
 	}
-	c.raw, c.how = b[:end], withEntities
-	return end
-}
-
-// decode is valid until the parser's next use of its scratch.
-func (p *xmlParser) decode(c *content, how cleaning) []byte {
-	if c.plain {
-		return c.raw
-	}
-	p.scratch = p.append(p.scratch[:0], c.raw, c.how|how)
-	return p.scratch
+	return c, 0 // no end tag starts as CDATA does, so the caller gives up
 }
 
 // setContent stores an element's whole text. That of other elements is decoded only for its defects.
 func (p *xmlParser) setContent(r role, c *content) {
-	var how cleaning
-	if r.isAddress() {
-		how = asAddress
+	switch {
+	case r.isField() && c.plain:
+		p.setValue(r, p.draft.keep(c.raw))
+	case r.isField():
+		p.setValue(r, p.keepDecoded(c.raw, c.how))
+	case !c.plain:
+		p.scratch = p.append(p.scratch[:0], c.raw, c.how)
 	}
-	p.setValue(r, p.decode(c, how))
+}
+
+func (p *xmlParser) keepDecoded(raw []byte, how cleaning) []byte {
+	d := &p.draft
+	start := len(d.text)
+	d.text = p.append(d.text, raw, how)
+	return d.text[start:len(d.text):len(d.text)]
 }

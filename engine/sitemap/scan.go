@@ -120,9 +120,8 @@ func (p *xmlParser) scanStartTag(b []byte) int {
 	role := p.enter(b[:size])
 	if role.isLeaf() && !t.empty && p.field == noRole {
 		// This is the short way through the usual element: one piece of text, and then the end tag.
-		var c content
-		if used := c.scan(b[size:]); isEndTag(b[size+used:], t.name) {
-			p.shape.addGap(gap{role: role}, b[size:size+used])
+		if c, used := scanContent(b[size:], role); isEndTag(b[size+used:], t.name) {
+			p.shape.addGap(gap{role: role, stop: c.stop, how: c.how}, c.raw)
 			p.setContent(role, &c)
 			return size + used + len(t.name) + len("</>")
 		}
@@ -221,9 +220,9 @@ func scanValue(b []byte) (a attribute, used int, quoted bool) {
 	start := 0
 	if len(b) > 0 && (b[0] == '"' || b[0] == '\'') {
 		start = 1
-		var c content
-		end := 1 + c.scanUpTo(b[1:], b[0])
-		a.plain = c.plain
+		size, plain := textSpan(b[1:], b[0])
+		end := 1 + size
+		a.plain = plain
 		if end == len(b) {
 			return a, end, true
 		}
