@@ -1,7 +1,6 @@
 package census
 
 import (
-	"math"
 	"unsafe"
 
 	"sitecensus/engine/date"
@@ -88,7 +87,7 @@ func PriorityOf(value float32) Priority {
 	if !(value >= 0 && value <= 1) {
 		return 0
 	}
-	return Priority(math.Round(float64(value)*priorityScale)) + 1
+	return Priority(float64(value)*priorityScale+0.5) + 1
 }
 
 // Value returns the priority, if there is one.
@@ -132,13 +131,20 @@ func (s Source) Marks() Marks { return Marks(s) }
 
 // FrequencyMarks returns the marks for a standard change frequency, or 0 for any other text.
 func FrequencyMarks(text []byte) Marks {
-	for i, name := range frequencies {
-		if name == string(text) {
-			return Marks(i) << 3
+	if len(text) > 0 {
+		if number := frequencyByInitial[text[0]]; frequencies[number&7] == string(text) {
+			return Marks(number) << 3
 		}
 	}
 	return 0
 }
+
+var frequencyByInitial = func() (numbers [256]uint8) {
+	for number, name := range frequencies[1:] {
+		numbers[name[0]] = uint8(number + 1)
+	}
+	return numbers
+}()
 
 // Source returns where the row was first found.
 func (m Marks) Source() Source { return Source(m & 7) }

@@ -8,9 +8,16 @@ import (
 var hashSeed = maphash.MakeSeed()
 
 // Hash is an address's key in an Index. It differs from one process to the next.
-func (a Address) Hash() uint32 {
-	return uint32(maphash.Bytes(hashSeed, a.Path) ^ bits.RotateLeft64(maphash.String(hashSeed, a.Origin), 32))
-}
+func (a Address) Hash() uint32 { return HasherOf(a.Origin).Hash(a.Path) }
+
+// Hasher hashes the addresses of one origin.
+type Hasher uint32
+
+// HasherOf does the origin's part of the work.
+func HasherOf(origin string) Hasher { return Hasher(maphash.String(hashSeed, origin) >> 32) }
+
+// Hash equals Address.Hash for this path on the origin.
+func (h Hasher) Hash(path []byte) uint32 { return uint32(maphash.Bytes(hashSeed, path)) ^ uint32(h) }
 
 // Index finds rows by URL. It is an open-addressed table of hashes and row numbers, a fraction of
 // the size of a map of strings, and it confirms every match on the bytes.

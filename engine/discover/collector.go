@@ -86,17 +86,15 @@ func (c *collector) originOf(origin string) *originState {
 	return state
 }
 
-// awaitRules reads, side by side, the rules that these candidates still need. Origins take their
-// places in the rulebook in document order, so the same ones get a verdict in every run.
-func (c *collector) awaitRules(candidates []candidate) {
+// awaitRules reads, side by side, the rules of those origins that have not been asked yet. Origins
+// take their places in the rulebook in document order, so the same ones get a verdict in every run.
+func (c *collector) awaitRules(origins ...string) {
 	var awaited []*originState
 	c.locked(func() {
-		for i := range candidates {
-			if row := &candidates[i]; row.verdict == options.Kept && !row.Marks.Has(census.RobotsKnown) {
-				if state := c.originOf(row.Origin); state.onSite && !state.rulesAsked && c.stop == nil {
-					state.rulesAsked, state.rules = true, c.rulebook.request(row.Origin)
-					awaited = append(awaited, state)
-				}
+		for _, origin := range origins {
+			if state := c.originOf(origin); state.onSite && !state.rulesAsked && c.stop == nil {
+				state.rulesAsked, state.rules = true, c.rulebook.request(origin)
+				awaited = append(awaited, state)
 			}
 		}
 	})
@@ -109,23 +107,22 @@ func (c *collector) awaitRules(candidates []candidate) {
 
 // commit takes a batch of the sitemap with this number.
 func (c *collector) commit(b *batch, file int) {
-	c.awaitRules(b.candidates)
+	c.awaitRules(b.unruled...)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	index := c.rows.Index()
+	entry := census.Entry{File: uint32(file)}
 	const warmed = 64
-	for i := range b.candidates {
+	for i, hash := range b.hashes {
 		if i%warmed == 0 {
 			index.Warm(b.hashes[i:min(i+warmed, len(b.hashes))])
 		}
-		entry := &b.candidates[i]
-		entry.File = uint32(file)
-		row, fresh := c.take(entry, b.hashes[i])
+		row, fresh := c.take(&entry, b.load(&entry, i), hash)
 		switch {
 		case fresh:
 			c.countListed(entry.Address)
 		case row >= 0 && (!b.again || !c.rows.ListedIn(row, file)):
-			c.rows.Relist(row, &entry.Entry)
+			c.rows.Relist(row, &entry)
 		}
 	}
 	waiting := c.alternates.Index()
@@ -150,27 +147,29 @@ func (c *collector) countListed(address census.Address) {
 }
 
 // take returns the row of a candidate, or -1 if it has none, and whether its URL is new.
-func (c *collector) take(entry *candidate, hash uint32) (row int, fresh bool) {
-	if entry.verdict == options.Kept {
+func (c *collector) take(entry *census.Entry, verdict options.Reason, hash uint32) (row int, fresh bool) {
+	if verdict == options.Kept {
 		if row, found := c.rows.Index().FindHashed(entry.Address, hash); found {
 			return row, false
 		}
 	}
-	if _, found := c.refused.Index().FindHashed(entry.Address, hash); found {
-		return -1, false
+	if c.refused.Len() > 0 {
+		if _, found := c.refused.Index().FindHashed(entry.Address, hash); found {
+			return -1, false
+		}
 	}
 	if c.seen() >= c.maxURLs {
 		c.stop = cmp.Or(c.stop, fault.New(fault.CapacityExceeded, "One map can see "+words.Count(c.maxURLs, "URL")+" at most",
 			"Map the site in parts, giving some of its sitemaps as the seeds of each"))
 		return -1, false
 	}
-	if entry.verdict == options.Kept && !entry.Marks.Has(census.RobotsKnown) {
+	if verdict == options.Kept && !entry.Marks.Has(census.RobotsKnown) {
 		entry.Marks |= c.originOf(entry.Origin).rules.marks(entry.Path)
 	}
 	switch {
-	case entry.verdict != options.Kept:
-		c.removed.Count(entry.verdict, 1)
-		if entry.verdict == options.ByScope {
+	case verdict != options.Kept:
+		c.removed.Count(verdict, 1)
+		if verdict == options.ByScope {
 			c.originOf(entry.Origin).outOfScope++
 		}
 	case c.dropBlocked && entry.Marks.Has(census.RobotsBlocked):
@@ -179,7 +178,7 @@ func (c *collector) take(entry *candidate, hash uint32) (row int, fresh bool) {
 		c.reachLimit()
 	default:
 		c.sources.Count(entry.Marks.Source())
-		return c.rows.Add(&entry.Entry, hash), true
+		return c.rows.Add(entry, hash), true
 	}
 	c.refused.Add(&census.Entry{Address: entry.Address}, hash)
 	return -1, true
@@ -209,11 +208,12 @@ func (c *collector) offer(address census.Address, source census.Source) (row int
 		c.stop = cmp.Or(c.stop, fault.From(err))
 		return -1, false
 	}
-	one := [1]candidate{{census.Entry{Address: address, Marks: source.Marks()}, verdict}}
-	c.awaitRules(one[:])
+	if verdict == options.Kept {
+		c.awaitRules(address.Origin)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.take(&one[0], address.Hash())
+	return c.take(&census.Entry{Address: address, Marks: source.Marks()}, verdict, address.Hash())
 }
 
 // addAlternates makes rows of the hreflang alternates that no sitemap listed.
