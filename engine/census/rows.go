@@ -75,6 +75,9 @@ func (r *Rows) locate(row int) (*Chunk, int) {
 
 // OriginNumber is the position of the row's origin in Origins.
 func (r *Rows) OriginNumber(row int) int {
+	if len(r.Origins) == 1 { // as on most sites; this spares a cache miss
+		return 0
+	}
 	c, i := r.locate(row)
 	return int(c.Origins[i])
 }
@@ -91,7 +94,7 @@ func (r *Rows) Path(row int) string {
 // Address is the row's URL in two parts, without a copy.
 func (r *Rows) Address(row int) Address {
 	c, i := r.locate(row)
-	return Address{r.Origins[c.Origins[i]], c.Paths.at(i)}
+	return Address{r.Origin(row), c.Paths.at(i)}
 }
 
 // URL is the row's normalised URL.

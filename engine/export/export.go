@@ -94,12 +94,7 @@ func withScratch(folder string, work func(scratch string) error) error {
 func writeURLs(out *output, views []query.View) error {
 	for _, view := range views {
 		store := view.Run.Rows
-		line := func(b []byte, row int) []byte { return append(store.AppendURL(b, row), '\n') }
-		if len(store.Origins) == 1 { // no need to fetch each row's origin
-			origin := store.Origins[0]
-			line = func(b []byte, row int) []byte { return append(append(append(b, origin...), store.Path(row)...), '\n') }
-		}
-		out.rows(view, store.WarmPaths, line)
+		out.rows(view, store.WarmAddresses, func(b []byte, row int) []byte { return append(store.AppendURL(b, row), '\n') })
 	}
 	return out.err
 }

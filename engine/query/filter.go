@@ -10,6 +10,7 @@ import (
 	"sitecensus/engine/census"
 	"sitecensus/engine/date"
 	"sitecensus/engine/options"
+	"sitecensus/engine/weburl"
 )
 
 // Filter chooses rows. A row must meet every field that is set; the zero value keeps all.
@@ -104,7 +105,7 @@ func (f Filter) fieldTests(run *census.Run) (tests []func(row int) bool) {
 		tests = append(tests, f.Place.test(store))
 	}
 	if f.Depth != nil {
-		tests = append(tests, func(row int) bool { return depthOf(store.Path(row)) == *f.Depth })
+		tests = append(tests, func(row int) bool { return weburl.Depth(store.Path(row)) == *f.Depth })
 	}
 	return tests
 }

@@ -216,10 +216,5 @@ func FuzzFold(f *testing.F) {
 		if head := new(folder).prefix(text, true, int(enough)); !strings.HasPrefix(link, head) || len(head) < min(int(enough), len(link)) {
 			t.Errorf("the first %d bytes fold to %q", enough, head)
 		}
-		if url, err := weburl.Normalize(querytest.Origin+"/"+text, ""); err == nil {
-			if _, path := weburl.Split(url); depthOf(path) != weburl.Depth(path) {
-				t.Errorf("depth %d for %s", depthOf(path), path)
-			}
-		}
 	})
 }

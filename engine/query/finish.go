@@ -19,9 +19,9 @@ type finisher struct {
 	spareKeys  []uint64
 	spareItems []uint32
 	// texts holds what is left of a span's texts, side by side, so that each is made and fetched only
-	// once. Text i is texts[bounds[i]:bounds[i+1]].
-	texts  []byte
-	bounds []int
+	// once. Each follows its row's number, and ends with zeros that fill its last word. An item is
+	// the number of a text's first word.
+	texts []byte
 }
 
 // sort orders rows that tie before a level. Keys and spare are scratch space of their length.
@@ -57,35 +57,44 @@ func ties(keys []uint64) iter.Seq2[int, int] {
 }
 
 func (f *finisher) sortByText(keys []uint64, rows, items []uint32, position int) {
-	texts, bounds := f.texts[:0], slices.Grow(f.bounds[:0], len(rows)+1)[:len(rows)+1]
+	texts := f.texts[:0]
 	f.eachText(rows, math.MaxInt, func(i int, text string) {
 		text = text[min(position, len(text)):]
-		if cap(texts)-len(texts) < len(text) { // append alone would grow a large buffer in many steps
-			texts = slices.Grow(texts, len(texts)+len(text))
+		start, size := len(texts), (len(text)/keyBytes+2)*keyBytes
+		if cap(texts)-start < size { // append alone would grow a large buffer in many steps
+			texts = slices.Grow(texts, start+size)
 		}
-		texts = append(texts, text...)
-		items[i], bounds[i+1] = uint32(i), len(texts)
+		texts = texts[:start+size]
+		binary.LittleEndian.PutUint32(texts[start:], rows[i])
+		binary.LittleEndian.PutUint64(texts[start+size-keyBytes:], 0)
+		copy(texts[start+keyBytes:], text)
+		items[i] = uint32(start/keyBytes + 1)
 	})
-	f.texts, f.bounds = append(texts, make([]byte, keyBytes)...), bounds
+	f.texts = texts
 	f.sortItems(keys, items, 0, position)
 	for i, item := range items {
-		items[i] = rows[item]
+		rows[i] = uint32(f.word(item - 1))
 	}
-	copy(rows, items)
 }
 
-// sortItems orders the numbers of copied texts that agree in their first so many bytes.
-func (f *finisher) sortItems(keys []uint64, items []uint32, agreed, position int) {
+func (f *finisher) word(number uint32) uint64 {
+	at := int(number) * keyBytes
+	return binary.LittleEndian.Uint64(f.texts[at : at+keyBytes])
+}
+
+// sortItems orders copied texts that agree in their first so many words.
+func (f *finisher) sortItems(keys []uint64, items []uint32, agreed uint32, position int) {
+	keys = keys[:len(items)]
 	for i, item := range items {
-		end := f.bounds[item+1]
-		at := min(f.bounds[item]+agreed, end)
-		word := binary.LittleEndian.Uint64(f.texts[at:]) & (1<<(8*uint(end-at)) - 1)
-		keys[i] = f.textKey(word, position+agreed)
+		keys[i] = f.word(item + agreed)
+	}
+	for i, word := range keys {
+		keys[i] = f.textKey(word, position)
 	}
 	f.sortByKeys(keys, items)
 	for from, to := range ties(keys) {
 		if f.textGoesOn(keys[from]) {
-			f.sortItems(keys[from:to], items[from:to], agreed+keyBytes, position)
+			f.sortItems(keys[from:to], items[from:to], agreed+1, position+keyBytes)
 		}
 	}
 }

@@ -66,7 +66,7 @@ func (h *histogram) addNew(value int) {
 func (c *counts) add(store *census.Rows, row int) {
 	path, marks := store.Path(row), store.Marks(row)
 	c.sections.add(weburl.Section(path))
-	c.depths.add(depthOf(path))
+	c.depths.add(weburl.Depth(path))
 	c.months.add(store.Lastmod(row).Month())
 	c.statuses.add(int(statusOf(store, row)))
 	c.sources.add(int(marks.Source()))

@@ -71,7 +71,7 @@ func shortestFirst(store *census.Rows, flip uint64) *ranking {
 	r.numbers = slices.Insert(r.numbers, 0, func(keys []uint64, rows []uint32) {
 		for i, row := range rows {
 			path := store.Path(int(row))
-			keys[i] = (uint64(depthOf(path))*lengths + uint64(len(path))) ^ flip
+			keys[i] = (uint64(weburl.Depth(path))*lengths + uint64(len(path))) ^ flip
 		}
 	})
 	return r

@@ -1,11 +1,6 @@
 package query
 
-import (
-	"encoding/binary"
-	"math/bits"
-
-	"sitecensus/engine/weburl"
-)
+import "encoding/binary"
 
 // The loops that see every byte of every path take eight bytes at a time, the first byte lowest.
 
@@ -39,27 +34,3 @@ func capitals(word uint64) uint64 {
 }
 
 func lowerCase(word uint64) uint64 { return word | capitals(word)>>2 }
-
-// depthOf is weburl.Depth, for the sweeps over all rows. Segments start after a slash and end with
-// the path, so where no slash is doubled it is enough to count them.
-func depthOf(path string) int {
-	if len(path) < 8 {
-		return weburl.Depth(path)
-	}
-	var depth int
-	var unusual, afterSlash uint64
-	for from, last := 0, len(path)-8; from < len(path); from += 8 {
-		start := min(from, last)
-		word := fullWord(path[start:]) >> (8 * uint(from-start) % 64)
-		slashes := bytesEqual(word, '/')
-		unusual |= bytesEqual(word, '?') | slashes&(slashes<<8|afterSlash)
-		depth, afterSlash = depth+bits.OnesCount64(slashes), slashes>>56
-	}
-	switch {
-	case unusual != 0:
-		return weburl.Depth(path)
-	case path[len(path)-1] == '/':
-		return depth - 1
-	}
-	return depth
-}

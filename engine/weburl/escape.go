@@ -2,6 +2,8 @@ package weburl
 
 import (
 	"bytes"
+	"encoding/binary"
+	"slices"
 )
 
 // What a byte means in a URL.
@@ -46,12 +48,16 @@ func isDigit(c byte) bool  { return c-'0' < 10 }
 // isClean proves that a path with its query is normalised already.
 func isClean(path []byte) bool {
 	var seen uint8
-	p := path
-	for ; len(p) >= 8; p = p[8:] {
-		seen |= class[p[0]] | class[p[1]] | class[p[2]] | class[p[3]] | class[p[4]] | class[p[5]] | class[p[6]] | class[p[7]]
+	if len(path) < 8 {
+		for _, c := range path {
+			seen |= class[c]
+		}
 	}
-	for _, c := range p {
-		seen |= class[c]
+	// The last eight bytes may overlap those before them.
+	for at := 0; len(path) >= 8 && at < len(path) && seen&changes == 0; at += 8 {
+		from := min(at, len(path)-8)
+		p := (*[8]byte)(path[from : from+8])
+		seen |= class[p[0]] | class[p[1]] | class[p[2]] | class[p[3]] | class[p[4]] | class[p[5]] | class[p[6]] | class[p[7]]
 	}
 	return seen&changes == 0 && (seen&dot == 0 || !hasLeadingDot(path))
 }
@@ -99,40 +105,60 @@ func appendPath(dst, text []byte) (path []byte, ok bool) {
 	return dst, len(text) == 0 || text[0] == '#'
 }
 
-// appendUntilDelimiter appends text with its escapes normalised, up to the first byte that ends
-// this part of a URL or needs the parser.
-func appendUntilDelimiter(dst, text []byte, inQuery bool) (appended, rest []byte) {
-	stops := uint8(stopsInPath)
-	if inQuery {
-		stops = stopsInQuery
+// spellings gives each byte as it is written in one part of a URL: one or three bytes, under their
+// count in the top byte. It is 0 for a percent sign, and for what ends the part or needs the parser.
+type spellings [256]uint32
+
+var inPaths, inQueries = newSpellings(stopsInPath), newSpellings(stopsInQuery)
+
+var allEscaped = func() (table spellings) {
+	for c := range table {
+		table[c] = binary.LittleEndian.Uint32(append(appendEscape(nil, byte(c)), 3))
 	}
-	for i := 0; i < len(text); i++ {
-		c := text[i]
-		switch {
-		case class[c]&stops == 0:
-			start := i
-			for i+1 < len(text) && class[text[i+1]]&stops == 0 {
-				i++
-			}
-			dst = append(dst, text[start:i+1]...)
-		case c == '%':
-			if value, ok := escapeAt(text, i); ok {
-				if class[value]&unreserved != 0 && !wouldFormEscape(dst, value) {
-					dst = append(dst, value)
-				} else {
-					dst = appendEscape(dst, value)
-				}
-				i += 2
-			} else {
-				dst = append(dst, '%')
-			}
-		case class[c]&endsAuthority != 0:
-			return dst, text[i:]
-		default:
-			dst = appendEscape(dst, c)
+	return table
+}()
+
+func newSpellings(stops uint8) *spellings {
+	var table spellings
+	for c := range table {
+		if class[c]&stops == 0 {
+			table[c] = 1<<24 | uint32(c)
+		} else if c != '%' && class[c]&endsAuthority == 0 {
+			table[c] = allEscaped[c]
 		}
 	}
-	return dst, nil
+	return &table
+}
+
+// appendUntilDelimiter appends text with its escapes normalised, up to the first byte that ends
+// this part of a URL or needs the parser. Only a percent sign takes a branch of its own, as text
+// that mixes scripts would have the processor guess wrong all the time.
+func appendUntilDelimiter(dst, text []byte, inQuery bool) (appended, rest []byte) {
+	table := inPaths
+	if inQuery {
+		table = inQueries
+	}
+	end := len(dst)
+	dst = slices.Grow(dst, 3*len(text)+1)
+	dst = dst[:cap(dst)]
+	for i := 0; i < len(text); i++ {
+		spelled := table[text[i]]
+		if spelled == 0 {
+			if text[i] != '%' {
+				return dst[:end], text[i:]
+			}
+			spelled = 1<<24 | '%'
+			if value, ok := escapeAt(text, i); ok {
+				if spelled = allEscaped[value]; class[value]&unreserved != 0 && !wouldFormEscape(dst[:end], value) {
+					spelled = table[value]
+				}
+				i += 2
+			}
+		}
+		binary.LittleEndian.PutUint32(dst[end:end+4], spelled)
+		end += int(spelled >> 24)
+	}
+	return dst[:end], nil
 }
 
 // wouldFormEscape reports whether c could join a stray percent sign before it, as in "%%34%31".

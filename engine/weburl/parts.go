@@ -1,6 +1,9 @@
 package weburl
 
-import "strings"
+import (
+	"encoding/binary"
+	"strings"
+)
 
 // Split cuts a normalised URL into its origin and its path with the query.
 func Split(url string) (origin, path string) {
@@ -40,16 +43,30 @@ func OnSite(host, site string) bool {
 	return ok && site != "" && (below == "" || below[len(below)-1] == '.')
 }
 
-// Depth counts the non-empty segments before the query.
+// Depth counts the non-empty segments before the query, in a normalised path. Sorts and charts ask
+// it of every row, so it takes eight bytes at a time.
 func Depth[S ~string | ~[]byte](path S) int {
-	depth, previous := 0, byte('/')
-	for i := 0; i < len(path) && path[i] != '?'; i++ {
-		if previous == '/' && path[i] != '/' {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	// A segment starts at each byte that is no slash, after one that is.
+	depth, afterSlash, at := uint64(0), uint64(1), 0
+	for last := len(path) - 8; last >= 0; at += 8 {
+		from := min(at, last)
+		word := binary.LittleEndian.Uint64([]byte(path[from : from+8]))
+		if (highs-(word^'?'*ones))&highs != 0 {
+			break
+		}
+		slashes := (highs - (word ^ '/'*ones)) >> 7 & ones
+		if at >= last { // this word overlaps the one before it
+			return int(depth + (slashes<<8|afterSlash)&^slashes>>(8*uint(at-last)%64)*ones>>56)
+		}
+		depth, afterSlash = depth+(slashes<<8|afterSlash)&^slashes*ones>>56, slashes>>56
+	}
+	for ; at < len(path) && path[at] != '?'; at++ {
+		if path[at] != '/' && (at == 0 || path[at-1] == '/') {
 			depth++
 		}
-		previous = path[i]
 	}
-	return depth
+	return int(depth)
 }
 
 // Section is the first folder of a path: "/blog/" for "/blog/a", and "/" for "/about".

@@ -1,7 +1,9 @@
 package weburl
 
 import (
+	"math/rand/v2"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -36,6 +38,22 @@ func TestParts(t *testing.T) {
 			if got := c.part(in); got != want {
 				t.Errorf("%s(%q) = %q, want %q", name, in, got, want)
 			}
+		}
+	}
+}
+
+func TestDepthCountsSegmentsAtEveryLength(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		path := make([]byte, random.IntN(40))
+		for i := range path {
+			const alphabet = "////////aaaa....0000>>>>@@@@?"
+			path[i] = alphabet[random.IntN(len(alphabet))]
+		}
+		before, _, _ := strings.Cut(string(path), "?")
+		want := len(strings.FieldsFunc(before, func(r rune) bool { return r == '/' }))
+		if Depth(path) != want || Depth(string(path)) != want {
+			t.Fatalf("Depth(%q) = %d, want %d", path, Depth(path), want)
 		}
 	}
 }
