@@ -20,8 +20,8 @@ const (
 	blockSize = 64 << 10
 	// trustedSize is how much room is made on a length's word alone.
 	trustedSize = 2 << 20
-	// decodeSlack is spare room after the output, with which zstd copies in whole words.
-	decodeSlack = 16
+	// decodeSlack is the spare room after the output that zstd needs to copy in whole words.
+	decodeSlack = 32
 )
 
 var packer = sync.OnceValue(func() *zstd.Encoder {
@@ -31,7 +31,7 @@ var packer = sync.OnceValue(func() *zstd.Encoder {
 
 var unpacker = sync.OnceValue(func() *zstd.Decoder {
 	return must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true),
-		zstd.WithDecoderMaxWindow(blockSize)))
+		zstd.WithDecoderMaxWindow(blockSize), zstd.WithDecoderLowmem(false)))
 })
 
 // must is for constructors that fail only on a wrong constant.

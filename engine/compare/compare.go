@@ -22,7 +22,8 @@ type Change struct {
 // Move is a removed URL with the added one that it most likely became.
 type Move struct{ OldRow, NewRow uint32 }
 
-// Result is a comparison. Every list is in the default order of its run.
+// Result is a comparison. Every list is in the default order of its run, but for the unchanged URLs
+// of two maps: no report lists them, so they stay as they were found.
 type Result struct {
 	Old, New *census.Run
 	// Added and MaybeAdded are rows of New; Removed and MaybeRemoved are rows of Old.
@@ -72,7 +73,11 @@ func Runs(ctx context.Context, old, new *census.Run, rewrites []Rewrite) (*Resul
 	if err = order(ctx, old, &r.Removed, &r.MaybeRemoved); err != nil {
 		return nil, err
 	}
-	if err = order(ctx, new, &r.Added, &r.MaybeAdded, &r.changed, &r.unchanged); err != nil {
+	reported := []*[]uint32{&r.Added, &r.MaybeAdded, &r.changed}
+	if r.Listed {
+		reported = append(reported, &r.unchanged)
+	}
+	if err = order(ctx, new, reported...); err != nil {
 		return nil, err
 	}
 	r.listMoves()

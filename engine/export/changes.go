@@ -8,6 +8,7 @@ import (
 
 	"sitecensus/engine/census"
 	"sitecensus/engine/compare"
+	"sitecensus/engine/query"
 	"sitecensus/engine/words"
 )
 
@@ -40,11 +41,44 @@ func WriteComparison(ctx context.Context, w io.Writer, result *compare.Result, s
 
 func isOld(list compare.List) bool { return strings.HasSuffix(list.Name, "removed") }
 
-func (c comparison) url(list compare.List, i int) string {
+// eachURL writes what render appends for each row of a list.
+func (c comparison) eachURL(list compare.List, render func(b []byte, row int, url string) []byte) {
+	url := c.NewURL
 	if isOld(list) {
-		return c.OldURL(list.Rows[i])
+		url = c.OldURL
 	}
-	return c.NewURL(list.Rows[i])
+	c.out.rows(query.View{Run: list.Run, Rows: list.Rows}, list.Run.Rows.WarmAddresses, func(b []byte, row int) []byte {
+		return render(b, row, url(uint32(row)))
+	})
+}
+
+func (c comparison) eachChange(render func(b []byte, change compare.Change, url, was, now string) []byte) {
+	warm := c.warmBoth(func(i int) (uint32, uint32) { return c.Changed[i].OldRow, c.Changed[i].NewRow }, (*census.Rows).WarmCells)
+	c.out.warmedItems(len(c.Changed), warm, func(b []byte, i int) []byte {
+		change := c.Changed[i]
+		was, now := c.Values(change)
+		return render(b, change, c.NewURL(change.NewRow), was, now)
+	})
+}
+
+func (c comparison) eachMove(render func(b []byte, move compare.Move, from, to string) []byte) {
+	warm := c.warmBoth(func(i int) (uint32, uint32) { return c.Moved[i].OldRow, c.Moved[i].NewRow }, (*census.Rows).WarmAddresses)
+	c.out.warmedItems(len(c.Moved), warm, func(b []byte, i int) []byte {
+		move := c.Moved[i]
+		return render(b, move, c.OldURL(move.OldRow), c.NewURL(move.NewRow))
+	})
+}
+
+// warmBoth fetches ahead for items that have a row in each run.
+func (c comparison) warmBoth(rowsOf func(i int) (oldRow, newRow uint32), warm func(*census.Rows, []uint32)) func(from, to int) {
+	return func(from, to int) {
+		oldRows, newRows := make([]uint32, to-from), make([]uint32, to-from)
+		for i := range oldRows {
+			oldRows[i], newRows[i] = rowsOf(from + i)
+		}
+		warm(c.Old.Rows, oldRows)
+		warm(c.New.Rows, newRows)
+	}
 }
 
 func (c comparison) asText() {
@@ -58,25 +92,22 @@ func (c comparison) asText() {
 	for _, note := range c.Notes {
 		c.out.line("Note: ", note)
 	}
-	section := func(name string, count int, render func(b []byte, i int) []byte) {
-		if list := c.lists[name]; count > 0 {
+	heading := func(name string) {
+		if list := c.lists[name]; len(list.Rows) > 0 {
 			c.out.line()
 			c.out.line(list.Label, " (", words.Number(len(list.Rows)), "):")
-			c.out.items(count, render)
 		}
 	}
 	for _, name := range oneSided {
-		list := c.lists[name]
-		section(name, len(list.Rows), func(b []byte, i int) []byte { return appendLine(b, "  ", c.url(list, i)) })
+		heading(name)
+		c.eachURL(c.lists[name], func(b []byte, _ int, url string) []byte { return appendLine(b, "  ", url) })
 	}
-	section("changed", len(c.Changed), func(b []byte, i int) []byte {
-		change := c.Changed[i]
-		was, now := c.Values(change)
-		return appendLine(b, "  ", c.NewURL(change.NewRow), "  ", change.Field, ": ", orNone(was), " -> ", orNone(now))
+	heading("changed")
+	c.eachChange(func(b []byte, change compare.Change, url, was, now string) []byte {
+		return appendLine(b, "  ", url, "  ", change.Field, ": ", orNone(was), " -> ", orNone(now))
 	})
-	section("moved", len(c.Moved), func(b []byte, i int) []byte {
-		return appendLine(b, "  ", c.OldURL(c.Moved[i].OldRow), " -> ", c.NewURL(c.Moved[i].NewRow))
-	})
+	heading("moved")
+	c.eachMove(func(b []byte, _ compare.Move, from, to string) []byte { return appendLine(b, "  ", from, " -> ", to) })
 }
 
 func orNone(value string) string {
@@ -111,30 +142,25 @@ func (c comparison) asCSV() {
 	for _, name := range oneSided {
 		list := c.lists[name]
 		change := kind(list)
-		c.out.items(len(list.Rows), func(b []byte, i int) []byte {
-			oldRow, newRow := noRow, int(list.Rows[i])
+		c.eachURL(list, func(b []byte, row int, url string) []byte {
+			oldRow, newRow := noRow, row
 			if isOld(list) {
 				oldRow, newRow = newRow, oldRow
 			}
-			return record(b, oldColumns, oldRow, newRow, change, c.url(list, i), "", "", "")
+			return record(b, oldColumns, oldRow, newRow, change, url, "", "", "")
 		})
 	}
-	c.out.items(len(c.Changed), func(b []byte, i int) []byte {
-		change := c.Changed[i]
-		was, now := c.Values(change)
-		return record(b, oldColumns, int(change.OldRow), int(change.NewRow), "changed", c.NewURL(change.NewRow), change.Field, was, now)
+	c.eachChange(func(b []byte, change compare.Change, url, was, now string) []byte {
+		return record(b, oldColumns, int(change.OldRow), int(change.NewRow), "changed", url, change.Field, was, now)
 	})
-	c.out.items(len(c.Moved), func(b []byte, i int) []byte {
-		move := c.Moved[i]
-		from, to := c.OldURL(move.OldRow), c.NewURL(move.NewRow)
+	c.eachMove(func(b []byte, move compare.Move, from, to string) []byte {
 		return record(b, oldColumns, int(move.OldRow), int(move.NewRow), "moved", from, "url", from, to)
 	})
 	if both := c.lists["unchanged"]; c.Listed {
 		// This list's columns are those of Old, read by the row of New.
 		change := kind(both)
-		c.out.items(len(both.Rows), func(b []byte, i int) []byte {
-			row := int(both.Rows[i])
-			return record(b, both.Columns, row, row, change, c.url(both, i), "", "", "")
+		c.eachURL(both, func(b []byte, row int, url string) []byte {
+			return record(b, both.Columns, row, row, change, url, "", "", "")
 		})
 	}
 }
@@ -156,28 +182,22 @@ func (c comparison) asJSON() {
 		Notes     []string `json:"notes"`
 	}{c.Unchanged, append([]string{}, c.Notes...)})
 	for _, name := range oneSided {
-		list := c.lists[name]
 		out.list(",\n\""+name+`":`, func() {
-			out.items(len(list.Rows), func(b []byte, i int) []byte { return appendString(append(b, nextItem...), c.url(list, i)) })
+			c.eachURL(c.lists[name], func(b []byte, _ int, url string) []byte { return appendString(append(b, nextItem...), url) })
 		})
 	}
 	out.list(",\n"+`"changed":`, func() {
-		out.items(len(c.Changed), func(b []byte, i int) []byte {
-			change := c.Changed[i]
-			was, now := c.Values(change)
-			return appendObject(b, "url", c.NewURL(change.NewRow), "field", change.Field, "old", was, "new", now)
+		c.eachChange(func(b []byte, change compare.Change, url, was, now string) []byte {
+			return appendObject(b, "url", url, "field", change.Field, "old", was, "new", now)
 		})
 	})
-	movesAsJSON(out, ",\n"+`"moved":`, c.Result)
+	c.movesAsJSON(",\n" + `"moved":`)
 	out.text("}\n")
 }
 
-func movesAsJSON(out *output, key string, result *compare.Result) {
-	out.list(key, func() {
-		out.items(len(result.Moved), func(b []byte, i int) []byte {
-			move := result.Moved[i]
-			return appendObject(b, "from", result.OldURL(move.OldRow), "to", result.NewURL(move.NewRow))
-		})
+func (c comparison) movesAsJSON(key string) {
+	c.out.list(key, func() {
+		c.eachMove(func(b []byte, _ compare.Move, from, to string) []byte { return appendObject(b, "from", from, "to", to) })
 	})
 }
 
@@ -192,19 +212,14 @@ func appendObject(b []byte, pairs ...string) []byte {
 
 // WriteRedirects writes the likely moves as a from/to list: txt with a space between the two, CSV or JSON.
 func WriteRedirects(ctx context.Context, w io.Writer, result *compare.Result, s Style) error {
-	out := newOutput(ctx, w, s, len(result.Moved))
-	each := func(render func(b []byte, from, to string) []byte) {
-		out.items(len(result.Moved), func(b []byte, i int) []byte {
-			return render(b, result.OldURL(result.Moved[i].OldRow), result.NewURL(result.Moved[i].NewRow))
-		})
-	}
-	return out.writeReport(func() {
-		each(func(b []byte, from, to string) []byte { return appendLine(b, from, " ", to) })
+	c := comparison{Result: result, out: newOutput(ctx, w, s, len(result.Moved))}
+	return c.out.writeReport(func() {
+		c.eachMove(func(b []byte, _ compare.Move, from, to string) []byte { return appendLine(b, from, " ", to) })
 	}, func() {
-		separator := out.startCSV([]string{"from", "to"})
-		each(func(b []byte, from, to string) []byte { return appendRecord(b, separator, from, to) })
+		separator := c.out.startCSV([]string{"from", "to"})
+		c.eachMove(func(b []byte, _ compare.Move, from, to string) []byte { return appendRecord(b, separator, from, to) })
 	}, func() {
-		movesAsJSON(out, `{"moved":`, result)
-		out.text("}\n")
+		c.movesAsJSON(`{"moved":`)
+		c.out.text("}\n")
 	})
 }

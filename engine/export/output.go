@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"sync"
 
 	"sitecensus/engine/census"
@@ -36,8 +35,17 @@ func (o *output) text(text string) { o.bytes([]byte(text)) }
 
 // items writes what render appends for each of 0 to count-1.
 func (o *output) items(count int, render func(b []byte, i int) []byte) {
+	o.warmedItems(count, func(int, int) {}, render)
+}
+
+// warmedItems is items for a render that reads memory at random. Warm fetches ahead what it will
+// read, for at most census.WarmRows items.
+func (o *output) warmedItems(count int, warm func(from, to int), render func(b []byte, i int) []byte) {
 	o.blocks(count, func(b []byte, from, to int) []byte {
 		for i := from; i < to; i++ {
+			if (i-from)%census.WarmRows == 0 {
+				warm(i, min(i+census.WarmRows, to))
+			}
 			b = render(b, i)
 		}
 		return b
@@ -46,14 +54,8 @@ func (o *output) items(count int, render func(b []byte, i int) []byte) {
 
 // rows writes what render appends for each row of a view. Warm fetches ahead what it will read.
 func (o *output) rows(view query.View, warm func(rows []uint32), render func(b []byte, row int) []byte) {
-	o.blocks(len(view.Rows), func(b []byte, from, to int) []byte {
-		for batch := range slices.Chunk(view.Rows[from:to], census.WarmRows) {
-			warm(batch)
-			for _, row := range batch {
-				b = render(b, int(row))
-			}
-		}
-		return b
+	o.warmedItems(len(view.Rows), func(from, to int) { warm(view.Rows[from:to]) }, func(b []byte, i int) []byte {
+		return render(b, int(view.Rows[i]))
 	})
 }
 

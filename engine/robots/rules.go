@@ -58,8 +58,8 @@ func (r *Rules) winner(path []byte) rank {
 	}
 	const manyRules = 32 // with fewer, collecting the path's bytes costs more than it saves
 	has := everyByte
-	if len(r.lines) > manyRules {
-		has = bytesOf(path)
+	if len(r.lines) > manyRules && len(path) > 0 {
+		has = bytesOf(path).endingIn(path[len(path)-1])
 	}
 	return r.root.match(path, has, 0, 0, 0)
 }

@@ -36,6 +36,10 @@ func bytesOf[T string | []byte](text T) (set byteSet) {
 	return set
 }
 
+// endingIn adds a sign of a path's last byte. It takes the place of a control character, which
+// neither patterns nor paths hold.
+func (s byteSet) endingIn(last byte) byteSet { return byteSet{s[0] | 1<<(last&31), s[1]} }
+
 // mayBeat reports whether a rule here or below could outrank best on a path with these bytes.
 func (n *node) mayBeat(best rank, has byteSet) bool {
 	return n.best > best && (n.optional[0]|has[0])&(n.optional[1]|has[1]) == math.MaxUint64
@@ -45,6 +49,9 @@ func (n *node) mayBeat(best rank, has byteSet) bool {
 func (n *node) insert(pieces []string, anchored bool, ranked rank) {
 	last := len(pieces) - 1
 	needs := bytesOf(strings.Join(pieces, ""))
+	if end := pieces[last]; anchored && end != "" {
+		needs = needs.endingIn(end[len(end)-1])
+	}
 	n = n.descend(pieces[0], ranked, needs)
 	for _, piece := range pieces[1:] {
 		if piece == "" {
@@ -129,22 +136,30 @@ func (n *node) match(path []byte, has byteSet, from, start int, best rank) rank 
 	}
 }
 
-// search tries the tree of a wildcard at each position from path[from] on.
+// search tries the tree of a wildcard at each position from path[from] on, if a rule that is still
+// in the running starts with the byte there.
 func (n *node) search(path []byte, has byteSet, from int, best rank) rank {
+	var room [128]byte
+	starts := room[:0]
+	for _, child := range n.children {
+		if child.mayBeat(best, has) {
+			starts = append(starts, child.label[0])
+		}
+	}
 	for at := from; at < len(path) && n.best > best; at++ {
-		if at += n.nextStart(path[at:]); at < len(path) {
+		if at += n.nextStart(path[at:], starts); at < len(path) {
 			best = n.match(path, has, from, at, best)
 		}
 	}
 	return best
 }
 
-// nextStart is the first position in text at which a child's label may start, or len(text).
-func (n *node) nextStart(text []byte) int {
-	const fewChildren = 3 // up to here, vector searches beat one look at each byte
-	if len(n.children) <= fewChildren {
-		for _, child := range n.children {
-			if at := bytes.IndexByte(text, child.label[0]); at >= 0 {
+// nextStart is a position in text before which it has none of starts, or len(text).
+func (n *node) nextStart(text, starts []byte) int {
+	const few = 3 // up to here, vector searches beat one look at each byte
+	if len(starts) <= few {
+		for _, start := range starts {
+			if at := bytes.IndexByte(text, start); at >= 0 {
 				text = text[:at]
 			}
 		}
