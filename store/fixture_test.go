@@ -27,8 +27,8 @@ func everything() []*census.Run {
 		Address: home, Lastmod: day, File: 1, Priority: census.PriorityOf(0.8),
 		Marks: census.FrequencyMarks([]byte("daily")) | census.RobotsKnown | census.RobotsBlocked | census.RelativeLoc | census.LooseLastmod,
 		Details: census.Details(nil).WithTitle([]byte("Café 製品")).WithDescription([]byte("About")).WithPublished(day-4).
-			WithImage(home, census.AddressOf("https://cdn.example.com/a.jpg")).WithVideo(home, census.AddressOf("https://example.com/a.mp4")).
-			WithAlternate(home, []byte("de"), census.AddressOf("https://example.com/de/caf%C3%A9/a?b=1")),
+			WithImage(&home, new(census.AddressOf("https://cdn.example.com/a.jpg"))).WithVideo(&home, new(census.AddressOf("https://example.com/a.mp4"))).
+			WithAlternate(&home, []byte("de"), new(census.AddressOf("https://example.com/de/caf%C3%A9/a?b=1"))),
 	}, 0)
 	b.Add(&census.Entry{
 		Address: census.AddressOf("http://example.com:8080/"), File: 1,

@@ -143,9 +143,5 @@ func (a *app) reportCheck(run *census.Run, rows []uint32, f *checkFlags) error {
 		return nil // a bare list of the URLs would tell nothing new
 	}
 	ctx := context.Background() // what was learnt is printed after Ctrl-C too
-	sorted, err := query.Sort(ctx, run, slices.Clone(rows), query.Order{})
-	if err != nil {
-		return err
-	}
-	return f.output.rows(ctx, []query.View{{Run: run, Rows: sorted}})
+	return f.output.rows(ctx, export.Request{Views: []query.View{{Run: run, Rows: slices.Clone(rows)}}, Unsorted: true})
 }

@@ -72,7 +72,7 @@ func (a *app) runExport(ctx context.Context, names []string, f *exportFlags) err
 		}
 		views = append(views, view)
 	}
-	if err := f.output.rows(ctx, views); err != nil {
+	if err := f.output.rows(ctx, export.Request{Views: views, Unsorted: !f.sorts()}); err != nil {
 		return err
 	}
 	for _, view := range views {
@@ -94,6 +94,11 @@ func (f *exportFlags) view(ctx context.Context, run *census.Run, filters options
 			return query.View{}, err
 		}
 	}
-	rows, err := query.Sort(ctx, run, query.All(run), order)
+	rows := query.All(run)
+	if f.sorts() {
+		rows, err = query.Sort(ctx, run, rows, order)
+	}
 	return query.View{Run: run, Rows: rows}, err
 }
+
+func (f *exportFlags) sorts() bool { return f.sort != "" || f.descending }

@@ -101,16 +101,12 @@ func (a *app) runMap(ctx context.Context, typed []string, f *mapFlags) error {
 	var views []query.View
 	for _, job := range all {
 		run := job.Result().Run
-		rows, err := query.Sort(ctx, run, query.All(run), query.Order{})
-		if err != nil {
-			return err
-		}
-		views = append(views, query.View{Run: run, Rows: rows})
+		views = append(views, query.View{Run: run, Rows: query.All(run)})
 	}
 	// A bare list of nothing is no reason to lose the file of the last good map.
 	bare := f.output.style.Format == export.Text || f.output.style.Format == export.CSV || f.output.style.Format == export.Sitemap
 	if f.output.path == "" || !bare || slices.ContainsFunc(views, func(v query.View) bool { return v.Run.Status != census.Failed }) {
-		err = f.output.rows(ctx, views)
+		err = f.output.rows(ctx, export.Request{Views: views, Unsorted: true})
 	}
 	for _, job := range all {
 		if result := job.Result(); !a.summarise(result) && err == nil {

@@ -11,7 +11,6 @@ import (
 
 	"sitecensus/engine/export"
 	"sitecensus/engine/fault"
-	"sitecensus/engine/query"
 	"sitecensus/engine/words"
 	"sitecensus/store"
 )
@@ -69,10 +68,10 @@ func (o *output) prepare() (err error) {
 	return export.Probe(o.path)
 }
 
-// rows writes views.
-func (o *output) rows(ctx context.Context, views []query.View) error {
-	request := export.Request{Style: o.style, Views: views, WriteRuns: store.WriteRuns}
-	if leftOut := export.LeftOut(views, o.style.Format); leftOut != "" {
+// rows writes the views of a request.
+func (o *output) rows(ctx context.Context, request export.Request) error {
+	request.Style, request.WriteRuns = o.style, store.WriteRuns
+	if leftOut := export.LeftOut(request.Views, o.style.Format); leftOut != "" {
 		defer o.app.say("%s", leftOut)
 	}
 	if o.path == "" {

@@ -32,7 +32,7 @@ func shop(count, languages int, listed bool) *census.Run {
 			if listed {
 				other = address(n - n%languages + i)
 			}
-			e.Details = e.Details.WithAlternate(e.Address, []byte(code), other)
+			e.Details = e.Details.WithAlternate(&e.Address, []byte(code), &other)
 		}
 		b.Add(&e, 0)
 	}

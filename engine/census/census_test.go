@@ -45,7 +45,7 @@ func TestEqualHashesAreConfirmedOnTheBytes(t *testing.T) {
 	b := NewBuilder()
 	b.Index()
 	b.Add(&Entry{Address: at("/a")}, 7)
-	if _, found := b.Index().FindHashed(at("/b"), 7); found {
+	if _, found := b.Index().FindHashed(new(at("/b")), 7); found {
 		t.Error("/b was taken for /a")
 	}
 }
@@ -81,7 +81,7 @@ func TestURLsSurviveBeingStoredAsDifferences(t *testing.T) {
 	var backwards []uint32
 	for range 3 * maxPrefixes {
 		row, other, language := some(), some(), fmt.Sprint(random.IntN(maxPrefixes))
-		number := add(b, Entry{Address: row, Details: Details(nil).WithAlternate(row, []byte(language), other)})
+		number := add(b, Entry{Address: row, Details: Details(nil).WithAlternate(&row, []byte(language), &other)})
 		want, backwards = append(want, language+"="+other.String()), append(backwards, uint32(number))
 	}
 	slices.Reverse(backwards)
@@ -96,7 +96,7 @@ func TestURLsSurviveBeingStoredAsDifferences(t *testing.T) {
 func TestASecondListingOnlyAdds(t *testing.T) {
 	first, _ := date.Parse([]byte("2026-07"))
 	second, _ := date.Parse([]byte("2020"))
-	image := Details(nil).WithImage(at("/a"), at("/a.jpg"))
+	image := Details(nil).WithImage(new(at("/a")), new(at("/a.jpg")))
 	b := NewBuilder()
 	add(b, Entry{Address: at("/a"), File: 1, Lastmod: first, Details: image})
 	for range 100 {
@@ -164,7 +164,7 @@ func TestPreviousPrefersTheSameSeedAndSkipsFailures(t *testing.T) {
 
 // Details come back from a file, so no bytes may make a column panic or leave its row.
 func FuzzDetails(f *testing.F) {
-	f.Add([]byte(Details(nil).WithPage(&Page{Status: 200, Title: "t"}).WithImage(at("/a"), at("/b")).WithCells([]string{"x"})))
+	f.Add([]byte(Details(nil).WithPage(&Page{Status: 200, Title: "t"}).WithImage(new(at("/a")), new(at("/b"))).WithCells([]string{"x"})))
 	f.Fuzz(func(t *testing.T, details []byte) {
 		b := NewBuilder()
 		add(b, Entry{Address: at("/a"), Details: details})

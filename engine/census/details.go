@@ -96,20 +96,21 @@ type Address struct {
 func (a Address) String() string { return a.Origin + string(a.Path) }
 
 // WithImage adds an image of the row at row.
-func (d Details) WithImage(row, image Address) Details { return d.withURL(tagImage, nil, row, image) }
+func (d Details) WithImage(row, image *Address) Details { return d.withURL(tagImage, nil, row, image) }
 
 // WithVideo adds a video of the row at row.
-func (d Details) WithVideo(row, video Address) Details { return d.withURL(tagVideo, nil, row, video) }
+func (d Details) WithVideo(row, video *Address) Details { return d.withURL(tagVideo, nil, row, video) }
 
 // WithAlternate adds an hreflang alternate of the row at row.
-func (d Details) WithAlternate(row Address, lang []byte, alternate Address) Details {
+func (d Details) WithAlternate(row *Address, lang []byte, alternate *Address) Details {
 	return d.withURL(tagAlternate, lang, row, alternate)
 }
 
 // withURL stores only how a URL differs from its row's: translations repeat nearly all of it.
-func (d Details) withURL(t tag, label []byte, row, other Address) Details {
-	if other.Origin == row.Origin {
-		other.Origin = ""
+func (d Details) withURL(t tag, label []byte, row, other *Address) Details {
+	origin := other.Origin
+	if origin == row.Origin {
+		origin = ""
 	}
 	head, tail := len(row.Path), 0
 	if string(row.Path) != string(other.Path) {
@@ -122,7 +123,7 @@ func (d Details) withURL(t tag, label []byte, row, other Address) Details {
 		}
 	}
 	var scratch [128]byte
-	value := appendText(appendText(scratch[:1], label), other.Origin) // the zero before them: no shared prefix
+	value := appendText(appendText(scratch[:1], label), origin) // the zero before them: no shared prefix
 	value = binary.AppendUvarint(binary.AppendUvarint(value, uint64(head)), uint64(tail))
 	return withText(d, t, append(value, other.Path[head:len(other.Path)-tail]...))
 }

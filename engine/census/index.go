@@ -49,10 +49,10 @@ func NewIndex(rows *Rows) *Index {
 }
 
 // Find returns the row with this address.
-func (x *Index) Find(a Address) (row int, found bool) { return x.FindHashed(a, a.Hash()) }
+func (x *Index) Find(a Address) (row int, found bool) { return x.FindHashed(&a, a.Hash()) }
 
 // FindHashed is Find for a caller that has the hash already.
-func (x *Index) FindHashed(a Address, hash uint32) (row int, found bool) {
+func (x *Index) FindHashed(a *Address, hash uint32) (row int, found bool) {
 	mask := len(x.slots) - 1
 	for at := int(hash >> x.shift); x.slots[at] != 0; at = (at + 1) & mask {
 		if slot := x.slots[at]; uint32(slot>>32) == hash {

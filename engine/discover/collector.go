@@ -120,7 +120,7 @@ func (c *collector) commit(b *batch, file int) {
 		row, fresh := c.take(&entry, b.load(&entry, i), hash)
 		switch {
 		case fresh:
-			c.countListed(entry.Address)
+			c.countListed(&entry.Address)
 		case row >= 0 && (!b.again || !c.rows.ListedIn(row, file)):
 			c.rows.Relist(row, &entry)
 		}
@@ -128,16 +128,16 @@ func (c *collector) commit(b *batch, file int) {
 	waiting := c.alternates.Index()
 	for _, address := range b.alternates {
 		hash := address.Hash()
-		if _, listed := index.FindHashed(address, hash); listed || c.alternates.Len() > c.maxURLs {
+		if _, listed := index.FindHashed(&address, hash); listed || c.alternates.Len() > c.maxURLs {
 			continue
 		}
-		if _, met := waiting.FindHashed(address, hash); !met {
+		if _, met := waiting.FindHashed(&address, hash); !met {
 			c.alternates.Add(&census.Entry{Address: address}, hash)
 		}
 	}
 }
 
-func (c *collector) countListed(address census.Address) {
+func (c *collector) countListed(address *census.Address) {
 	state := c.originOf(address.Origin)
 	if state.listed++; state.onSite {
 		c.listedOnSite++
@@ -149,12 +149,12 @@ func (c *collector) countListed(address census.Address) {
 // take returns the row of a candidate, or -1 if it has none, and whether its URL is new.
 func (c *collector) take(entry *census.Entry, verdict options.Reason, hash uint32) (row int, fresh bool) {
 	if verdict == options.Kept {
-		if row, found := c.rows.Index().FindHashed(entry.Address, hash); found {
+		if row, found := c.rows.Index().FindHashed(&entry.Address, hash); found {
 			return row, false
 		}
 	}
 	if c.refused.Len() > 0 {
-		if _, found := c.refused.Index().FindHashed(entry.Address, hash); found {
+		if _, found := c.refused.Index().FindHashed(&entry.Address, hash); found {
 			return -1, false
 		}
 	}

@@ -41,15 +41,17 @@ type converter struct {
 		holds  bool
 	}
 
+	// row and other are the entry in hand, and its alternate, image or video.
+	row, other          census.Address
 	details             census.Details
 	tooLong, overloaded int
 }
 
-// resolve returns an entry's address, and counts an entry that has none.
-func (c *converter) resolve(entry *sitemap.Entry) (weburl.Ref, bool) {
-	ref, err := c.resolver.Resolve(entry.Loc)
+// resolve puts an entry's address into ref, or counts an entry that has none.
+func (c *converter) resolve(ref *weburl.Ref, entry *sitemap.Entry) bool {
+	err := c.resolver.ResolveInto(ref, entry.Loc)
 	if err == nil {
-		return ref, true
+		return true
 	}
 	if errors.Is(err, weburl.ErrTooLong) {
 		c.tooLong++
@@ -57,7 +59,7 @@ func (c *converter) resolve(entry *sitemap.Entry) (weburl.Ref, bool) {
 	if c.record.Unusable++; c.record.Unusable <= maxUnusableLocs {
 		c.record.UnusableLocs = append(c.record.UnusableLocs, quoteLoc(entry.Loc))
 	}
-	return ref, false
+	return false
 }
 
 func quoteLoc(loc []byte) string {
@@ -81,7 +83,7 @@ func (c *converter) count(entry *sitemap.Entry) {
 }
 
 // add appends the entry at ref to a batch.
-func (c *converter) add(b *batch, ref weburl.Ref, entry *sitemap.Entry) error {
+func (c *converter) add(b *batch, ref *weburl.Ref, entry *sitemap.Entry) error {
 	path := c.rowPath(ref.Path)
 	verdict, err := c.filter.Judge(ref.Origin, path)
 	if err != nil {
@@ -93,7 +95,9 @@ func (c *converter) add(b *batch, ref weburl.Ref, entry *sitemap.Entry) error {
 	}
 	start := len(b.text)
 	b.text, b.hashes = append(b.text, path...), append(b.hashes, b.hasher.Hash(path))
-	row := candidate{pathEnd: uint32(len(b.text)), origin: uint16(len(b.origins) - 1), verdict: verdict}
+	b.candidates = append(b.candidates, candidate{})
+	row := &b.candidates[len(b.candidates)-1]
+	row.pathEnd, row.origin, row.verdict = uint32(len(b.text)), uint16(len(b.origins)-1), verdict
 	frequency := census.FrequencyMarks(entry.Changefreq)
 	if verdict == options.Kept {
 		row.lastmod, row.priority = entry.Lastmod, census.PriorityOf(entry.Priority)
@@ -109,10 +113,10 @@ func (c *converter) add(b *batch, ref weburl.Ref, entry *sitemap.Entry) error {
 		}
 	}
 	if hasDetails(entry, frequency) {
-		c.addDetails(b, census.Address{Origin: ref.Origin, Path: b.text[start:]}, entry, verdict == options.Kept)
+		c.row.Origin, c.row.Path = ref.Origin, b.text[start:]
+		c.addDetails(b, entry, verdict == options.Kept)
 	}
 	row.end = uint32(len(b.text))
-	b.candidates = append(b.candidates, row)
 	return nil
 }
 
@@ -123,9 +127,9 @@ func hasDetails(e *sitemap.Entry, frequency census.Marks) bool {
 }
 
 // addDetails appends a row's details to the batch's text. A row that is not kept gives only its alternates.
-func (c *converter) addDetails(b *batch, row census.Address, entry *sitemap.Entry, kept bool) {
+func (c *converter) addDetails(b *batch, entry *sitemap.Entry, kept bool) {
 	if !kept {
-		c.addAlternates(b, row, entry, false)
+		c.addAlternates(b, entry, false)
 		return
 	}
 	c.details = c.details[:0].WithTitle(clip(entry.Title)).WithDescription(clip(entry.Description)).WithPublished(entry.Published)
@@ -135,9 +139,9 @@ func (c *converter) addDetails(b *batch, row census.Address, entry *sitemap.Entr
 	if census.FrequencyMarks(entry.Changefreq) == 0 {
 		c.details = c.details.WithChangefreq(clip(entry.Changefreq))
 	}
-	c.addAlternates(b, row, entry, true)
-	c.addMedia(row, entry.Images, census.Details.WithImage)
-	c.addMedia(row, entry.Videos, census.Details.WithVideo)
+	c.addAlternates(b, entry, true)
+	c.addMedia(entry.Images, census.Details.WithImage)
+	c.addMedia(entry.Videos, census.Details.WithVideo)
 	if len(c.details) > census.MaxDetails {
 		c.overloaded++
 	}
@@ -152,30 +156,36 @@ func clip(text []byte) []byte {
 	return append(bytes.ToValidUTF8(text[:weburl.MaxLength], nil), "…"...)
 }
 
-func (c *converter) addAlternates(b *batch, row census.Address, entry *sitemap.Entry, kept bool) {
-	for i, alternate := range entry.Alternates {
-		ref, err := c.resolver.Resolve(alternate.Href)
-		if err != nil {
+func (c *converter) addAlternates(b *batch, entry *sitemap.Entry, kept bool) {
+	for i := range entry.Alternates {
+		alternate, other := &entry.Alternates[i], &c.other
+		if !c.resolveOther(alternate.Href) {
 			continue
 		}
-		other := census.Address{Origin: ref.Origin, Path: ref.Path}
 		if kept && len(c.details) <= census.MaxDetails {
-			c.details = c.details.WithAlternate(row, clip(alternate.Lang), other)
+			c.details = c.details.WithAlternate(&c.row, clip(alternate.Lang), other)
 		}
 		scope := &c.scopes[i%len(c.scopes)]
 		if scope.origin != other.Origin {
 			scope.origin, scope.holds = other.Origin, c.filter.InScope(other.Origin)
 		}
-		if c.withAlternates && scope.holds && !other.Equal(row) {
+		if c.withAlternates && scope.holds && !other.Equal(c.row) {
 			b.addAlternate(other.Origin, c.rowPath(other.Path))
 		}
 	}
 }
 
-func (c *converter) addMedia(row census.Address, locs [][]byte, with func(census.Details, census.Address, census.Address) census.Details) {
+func (c *converter) resolveOther(raw []byte) bool {
+	var ref weburl.Ref
+	err := c.resolver.ResolveInto(&ref, raw)
+	c.other.Origin, c.other.Path = ref.Origin, ref.Path
+	return err == nil
+}
+
+func (c *converter) addMedia(locs [][]byte, with func(census.Details, *census.Address, *census.Address) census.Details) {
 	for _, loc := range locs {
-		if ref, err := c.resolver.Resolve(loc); err == nil && len(c.details) <= census.MaxDetails {
-			c.details = with(c.details, row, census.Address{Origin: ref.Origin, Path: ref.Path})
+		if c.resolveOther(loc) && len(c.details) <= census.MaxDetails {
+			c.details = with(c.details, &c.row, &c.other)
 		}
 	}
 }

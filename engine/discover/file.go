@@ -182,7 +182,8 @@ func (r *fileReader) parse(body io.Reader, finalURL string, doubtful bool) error
 	core := tree.cores.reader(body, task.rank)
 	defer core.release()
 	report, err := sitemap.Read(core, func(entry *sitemap.Entry) error {
-		ref, usable := convert.resolve(entry)
+		var ref weburl.Ref
+		usable := convert.resolve(&ref, entry)
 		switch {
 		case len(children) >= tree.mostChildren:
 			return fault.New(fault.CapacityExceeded, fmt.Sprintf("%s lists over %s", task.url, words.Count(len(children), "sitemap")),
@@ -202,9 +203,9 @@ func (r *fileReader) parse(body io.Reader, finalURL string, doubtful bool) error
 			return nil
 		case sitemap.LooksLikeChild(ref.Path):
 			children = append(children, child{url: ref.String(), asPage: &batch{}})
-			return convert.add(children[len(children)-1].asPage, ref, entry)
+			return convert.add(children[len(children)-1].asPage, &ref, entry)
 		}
-		if err := convert.add(current, ref, entry); err != nil || !current.full() {
+		if err := convert.add(current, &ref, entry); err != nil || !current.full() {
 			return err
 		}
 		full := current

@@ -19,6 +19,8 @@ import (
 type Request struct {
 	Style
 	Views []query.View
+	// Unsorted asks for the rows of the views to be put in the order of a result, in place.
+	Unsorted bool
 	// Extra columns, such as those of a list of changes, are written after the URL.
 	Extra []*census.Column
 	// WriteRuns makes a library of runs at a path. Only a RunFile needs it.
@@ -35,14 +37,32 @@ func (r *Request) rowCount() (count int) {
 }
 
 // Write writes the rows to a stream. A sitemap must fit one file.
-func Write(ctx context.Context, w io.Writer, r Request) error { return r.write(ctx, w, "") }
+func Write(ctx context.Context, w io.Writer, r Request) error {
+	if err := r.sort(ctx); err != nil {
+		return err
+	}
+	return r.write(ctx, w, "")
+}
+
+// sort leaves out a plain list, which is sorted as it is written, and a run file, which has no order.
+func (r *Request) sort(ctx context.Context) error {
+	if !r.Unsorted || r.Format == Text || r.Format == RunFile {
+		return nil
+	}
+	for _, view := range r.Views {
+		if _, err := query.Sort(ctx, view.Run, view.Rows, query.Order{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // write keeps any working files under folder, or under the system's if that is "".
 func (r *Request) write(ctx context.Context, w io.Writer, folder string) error {
 	out := newOutput(ctx, w, r.Style, r.rowCount())
 	switch r.Format {
 	case Text:
-		return writeURLs(out, r.Views)
+		return writeURLs(out, r)
 	case CSV:
 		return writeCSV(out, r)
 	case JSON:
@@ -70,6 +90,9 @@ func Save(ctx context.Context, path string, r Request) (files []string, err erro
 	if !to.stream {
 		r.Style = r.ForFile(path)
 	}
+	if err := r.sort(ctx); err != nil {
+		return nil, err
+	}
 	if r.Format == Sitemap && !to.stream {
 		files, err = saveSitemap(ctx, to, &r)
 	} else {
@@ -91,10 +114,18 @@ func withScratch(folder string, work func(scratch string) error) error {
 	return work(scratch)
 }
 
-func writeURLs(out *output, views []query.View) error {
-	for _, view := range views {
+func writeURLs(out *output, r *Request) error {
+	for _, view := range r.Views {
 		store := view.Run.Rows
-		out.rows(view, store.WarmAddresses, func(b []byte, row int) []byte { return append(store.AppendURL(b, row), '\n') })
+		if !r.Unsorted {
+			out.rows(view, store.WarmAddresses, func(b []byte, row int) []byte { return append(store.AppendURL(b, row), '\n') })
+			continue
+		}
+		list, err := query.NewList(out.ctx, view)
+		if err != nil {
+			return err
+		}
+		out.pieces(list.Pieces(), list.Append)
 	}
 	return out.err
 }

@@ -41,14 +41,15 @@ func (o *output) items(count int, render func(b []byte, i int) []byte) {
 // warmedItems is items for a render that reads memory at random. Warm fetches ahead what it will
 // read, for at most census.WarmRows items.
 func (o *output) warmedItems(count int, warm func(from, to int), render func(b []byte, i int) []byte) {
-	o.blocks(count, func(b []byte, from, to int) []byte {
+	o.pieces((count+query.BlockRows-1)/query.BlockRows, func(b []byte, _, piece int) ([]byte, int) {
+		from, to := piece*query.BlockRows, min((piece+1)*query.BlockRows, count)
 		for i := from; i < to; i++ {
 			if (i-from)%census.WarmRows == 0 {
 				warm(i, min(i+census.WarmRows, to))
 			}
 			b = render(b, i)
 		}
-		return b
+		return b, to - from
 	})
 }
 
@@ -59,11 +60,11 @@ func (o *output) rows(view query.View, warm func(rows []uint32), render func(b [
 	})
 }
 
-var errAbandoned = errors.New("an earlier block was not written")
+var errAbandoned = errors.New("an earlier piece was not written")
 
-// blocks renders into a ring of buffers. Whoever finishes the block that is due writes it and those
-// that wait behind it, while the others go on rendering.
-func (o *output) blocks(count int, render func(b []byte, from, to int) []byte) {
+// pieces renders into a ring of buffers. Whoever finishes the piece that is due writes it and those
+// that wait behind it, while the others go on rendering. Each piece has at least one item.
+func (o *output) pieces(count int, render func(b []byte, worker, piece int) (_ []byte, items int)) {
 	if o.err != nil {
 		return
 	}
@@ -81,11 +82,11 @@ func (o *output) blocks(count int, render func(b []byte, from, to int) []byte) {
 		step()
 		freed.Broadcast()
 	}
-	err := query.Blocks(o.ctx, count, func(_, from, to int) error {
-		block, finished, proceed := from/query.BlockRows, false, false
+	err := query.Parallel(o.ctx, count, func(worker, piece int) error {
+		finished, proceed := false, false
 		defer locked(func() { broken = broken || !finished })
 		locked(func() {
-			for block >= due+len(o.buffers) && !broken {
+			for piece >= due+len(o.buffers) && !broken {
 				freed.Wait()
 			}
 			proceed = !broken
@@ -93,16 +94,16 @@ func (o *output) blocks(count int, render func(b []byte, from, to int) []byte) {
 		if !proceed {
 			return errAbandoned
 		}
-		slot := block % len(o.buffers)
-		o.buffers[slot] = render(o.buffers[slot][:0], from, to)
-		var items int
+		var rendered, items int
+		slot := piece % len(o.buffers)
+		o.buffers[slot], rendered = render(o.buffers[slot][:0], worker, piece)
 		takeDue := func() {
 			slot = due % len(o.buffers)
 			items = waiting[slot]
 			writing = items > 0
 		}
 		locked(func() {
-			if waiting[slot] = to - from; !writing {
+			if waiting[slot] = rendered; !writing {
 				takeDue()
 			}
 		})

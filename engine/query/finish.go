@@ -16,28 +16,42 @@ const (
 // finisher sorts small spans on one goroutine.
 type finisher struct {
 	*ranking
-	spareKeys  []uint64
-	spareItems []uint32
+	rows              []uint32
+	keys, spareKeys   []uint64
+	items, spareItems []uint32
 	// texts holds what is left of a span's texts, side by side, so that each is made and fetched only
 	// once. Each follows its row's number, and ends with zeros that fill its last word. An item is
 	// the number of a text's first word.
 	texts []byte
+	// sorted, if set, is called in order for each span that its texts have decided.
+	sorted func(s span, items []uint32)
 }
 
-// sort orders rows that tie before a level. Keys and spare are scratch space of their length.
-func (f *finisher) sort(keys []uint64, rows, spare []uint32, level int) {
-	if len(f.spareKeys) < len(rows) {
-		f.spareKeys, f.spareItems = make([]uint64, len(rows)), make([]uint32, len(rows))
+func (s *sorter) newFinisher() *finisher { return &finisher{ranking: s.ranking, rows: s.rows} }
+
+func (f *finisher) sort(s span) {
+	size := s.to - s.from
+	if len(f.keys) < size {
+		room := max(size, 2*len(f.keys))
+		f.keys, f.spareKeys, f.items, f.spareItems = make([]uint64, room), make([]uint64, room), make([]uint32, room), make([]uint32, room)
 	}
-	if f.isText(level) {
-		f.sortByText(keys, rows, spare, f.position(level))
+	f.sortWith(f.keys[:size], s)
+}
+
+func (f *finisher) sortWith(keys []uint64, s span) {
+	rows := f.rows[s.from:s.to]
+	if f.isText(s.level) {
+		items := f.items[:len(rows)]
+		if f.sortByText(keys, rows, items, f.position(s.level)); f.sorted != nil {
+			f.sorted(s, items)
+		}
 		return
 	}
-	f.load(keys, rows, level)
+	f.load(keys, rows, s.level)
 	f.sortByKeys(keys, rows)
-	if next, undecided := f.after(level, 0); undecided {
+	if next, undecided := f.after(s.level, 0); undecided {
 		for from, to := range ties(keys) {
-			f.sort(keys[from:to], rows[from:to], spare[from:to], next)
+			f.sortWith(keys[from:to], span{s.from + from, s.from + to, next})
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 // sorter is a stable radix sort, most significant digit first. All workers together split a large
 // span of rows; the small spans are then finished side by side, each within one core's cache.
-// Scratch memory is a key and a spare row number, 12 bytes a row, and a copy of each small span's texts.
+// Splitting takes a key and a spare row number, 12 bytes a row; finishing, a copy of a small span's texts.
 type sorter struct {
 	*ranking
 	rows, spare []uint32
@@ -37,10 +37,31 @@ type digitTable [splitDigits]struct {
 }
 
 func radixSort(ctx context.Context, rows []uint32, r *ranking) error {
-	s := &sorter{ranking: r, rows: rows, spare: make([]uint32, len(rows)), keys: make([]uint64, len(rows))}
-	small := max(smallSpanRows, len(rows)/smallSpans)
-	var ready []span
-	for waiting := []span{{0, len(rows), 0}}; len(waiting) > 0; {
+	s := &sorter{ranking: r, rows: rows}
+	spans, err := s.splitAll(ctx)
+	if err != nil {
+		return err
+	}
+	// Largest first: no worker is left with a long task at the end, and buffers seldom grow.
+	slices.SortFunc(spans, func(a, b span) int { return (b.to - b.from) - (a.to - a.from) })
+	finishers := PerWorker(s.newFinisher)
+	return Parallel(ctx, len(spans), func(worker, task int) error {
+		finishers[worker].sort(spans[task])
+		return nil
+	})
+}
+
+// splitAll leaves only small spans out of order, and returns them.
+func (s *sorter) splitAll(ctx context.Context) (ready []span, err error) {
+	if s.ranking == nil || len(s.rows) < 2 {
+		return nil, ctx.Err()
+	}
+	small := max(smallSpanRows, len(s.rows)/smallSpans)
+	if len(s.rows) > small {
+		s.spare, s.keys = make([]uint32, len(s.rows)), make([]uint64, len(s.rows))
+		defer func() { s.spare, s.keys = nil, nil }()
+	}
+	for waiting := []span{{0, len(s.rows), 0}}; len(waiting) > 0; {
 		next := waiting[len(waiting)-1]
 		waiting = waiting[:len(waiting)-1]
 		if next.to-next.from <= small {
@@ -49,18 +70,11 @@ func radixSort(ctx context.Context, rows []uint32, r *ranking) error {
 		}
 		parts, err := s.split(ctx, next)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		waiting = append(waiting, parts...)
 	}
-	// Largest first: no worker is left with a long task at the end, and buffers seldom grow.
-	slices.SortFunc(ready, func(a, b span) int { return (b.to - b.from) - (a.to - a.from) })
-	finishers := PerWorker(func() *finisher { return &finisher{ranking: r} })
-	return Parallel(ctx, len(ready), func(worker, task int) error {
-		from, to := ready[task].from, ready[task].to
-		finishers[worker].sort(s.keys[from:to], rows[from:to], s.spare[from:to], ready[task].level)
-		return nil
-	})
+	return ready, nil
 }
 
 func rangeOf(keys []uint64) (low, high uint64) {

@@ -21,33 +21,37 @@ type Order struct {
 
 // Sort orders rows in place and returns them. After an error their order is undefined.
 func Sort(ctx context.Context, run *census.Run, rows []uint32, order Order) ([]uint32, error) {
+	by := rankingOf(run, rows, order)
+	if by == nil && order.Descending {
+		slices.Reverse(rows)
+	}
+	if err := radixSort(ctx, rows, by); err != nil {
+		return nil, err
+	}
+	return rows, nil
+}
+
+// rankingOf puts rows in the order of storage, and returns what sorts them. It is nil if that is their order.
+func rankingOf(run *census.Run, rows []uint32, order Order) *ranking {
 	ascend(rows)
-	var by *ranking
 	var flip uint64
 	if order.Descending {
 		flip = math.MaxUint64
 	}
 	switch column := order.Column; {
 	case column == nil && run.Ranked:
-		if order.Descending {
-			slices.Reverse(rows)
-		}
-		return rows, ctx.Err()
+		return nil
 	case column == nil:
-		by = shortestFirst(run.Rows, flip)
+		return shortestFirst(run.Rows, flip)
 	case column == census.URLColumn:
-		by = alphabetical(run.Rows, flip)
+		return alphabetical(run.Rows, flip)
 	case column.Text == nil:
-		by = byNumber(run, column, flip)
+		return byNumber(run, column, flip)
 	case holdsNumbers(run, rows, column):
-		by = byNumber(run, asNumbers(column), flip)
+		return byNumber(run, asNumbers(column), flip)
 	default:
-		by = byText(run, column, flip)
+		return byText(run, column, flip)
 	}
-	if err := radixSort(ctx, rows, by); err != nil {
-		return nil, err
-	}
-	return rows, nil
 }
 
 // ascend puts rows in the order of storage, so that ties do not depend on an earlier sort and the

@@ -76,6 +76,26 @@ func checkSort(t *testing.T, run *census.Run, order Order) {
 	if got := must(Sort(t.Context(), run, rows, order)); !slices.Equal(got, want) {
 		t.Errorf("%d rows by %+v, descending %v: not the order of a comparison sort", len(rows), order.Column, order.Descending)
 	}
+	if order == (Order{}) {
+		checkList(t, View{run, someRows(run, 1)}, want)
+	}
+}
+
+func checkList(t *testing.T, view View, sorted []uint32) {
+	t.Helper()
+	var got, want []byte
+	list, lines := must(NewList(t.Context(), view)), 0
+	for piece := range list.Pieces() {
+		var count int
+		got, count = list.Append(got, piece%Workers(), piece)
+		lines += count
+	}
+	for _, row := range sorted {
+		want = append(view.Run.Rows.AppendURL(want, int(row)), '\n')
+	}
+	if string(got) != string(want) || lines != len(sorted) {
+		t.Errorf("the list of %d rows has %d lines, or other ones than a sort gives", len(sorted), lines)
+	}
 }
 
 func TestSortAgreesWithComparisonSort(t *testing.T) {
@@ -124,6 +144,7 @@ func TestDefaultOrder(t *testing.T) {
 	if got := must(Sort(t.Context(), run, []uint32{4, 0, 2}, Order{})); !slices.Equal(got, []uint32{0, 2, 4}) {
 		t.Errorf("a ranked run gave %v", got)
 	}
+	checkList(t, View{run, []uint32{4, 0, 2}}, []uint32{0, 2, 4})
 }
 
 func TestImportedNumbersSortByValue(t *testing.T) {

@@ -217,7 +217,7 @@ func (c *collector) store(builder *census.Builder, b *batch) error {
 	}
 	index.Warm(b.hashes)
 	for i, hash := range b.hashes {
-		if _, found := index.FindHashed(b.entries[i].Address, hash); found {
+		if _, found := index.FindHashed(&b.entries[i].Address, hash); found {
 			c.duplicates++
 			continue
 		}

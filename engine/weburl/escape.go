@@ -52,14 +52,17 @@ func isClean(path []byte) bool {
 		for _, c := range path {
 			seen |= class[c]
 		}
-	}
-	// The last eight bytes may overlap those before them.
-	for at := 0; len(path) >= 8 && at < len(path) && seen&changes == 0; at += 8 {
-		from := min(at, len(path)-8)
-		p := (*[8]byte)(path[from : from+8])
-		seen |= class[p[0]] | class[p[1]] | class[p[2]] | class[p[3]] | class[p[4]] | class[p[5]] | class[p[6]] | class[p[7]]
+	} else {
+		seen = classesOf((*[8]byte)(path[len(path)-8:]))
+		for p := path; len(p) > 8; p = p[8:] {
+			seen |= classesOf((*[8]byte)(p))
+		}
 	}
 	return seen&changes == 0 && (seen&dot == 0 || !hasLeadingDot(path))
+}
+
+func classesOf(p *[8]byte) uint8 {
+	return class[p[0]] | class[p[1]] | class[p[2]] | class[p[3]] | class[p[4]] | class[p[5]] | class[p[6]] | class[p[7]]
 }
 
 // hasLeadingDot reports whether a segment starts with a dot. Dots are rarer than slashes, so it looks for those.

@@ -40,13 +40,25 @@ func (r *Resolver) Reset(base string) {
 }
 
 // Resolve normalises raw. The error is ErrNotWeb, ErrTooLong or ErrInvalid.
-func (r *Resolver) Resolve(raw []byte) (Ref, error) {
+func (r *Resolver) Resolve(raw []byte) (ref Ref, err error) {
+	err = r.ResolveInto(&ref, raw)
+	return ref, err
+}
+
+// ResolveInto is Resolve for tight loops, where copying a Ref would take as long as making it.
+func (r *Resolver) ResolveInto(ref *Ref, raw []byte) (err error) {
 	// Nearly every address is a clean path on an origin that was just seen.
 	if known := r.origins.guess(raw); known != nil && len(raw)+len(known.origin) <= MaxLength {
 		if path := raw[len(known.written):len(raw):len(raw)]; isClean(path) {
-			return Ref{Origin: known.origin, Path: path}, nil
+			ref.Origin, ref.Path, ref.Relative = known.origin, path, false
+			return nil
 		}
 	}
+	*ref, err = r.resolveWithinLimit(raw)
+	return err
+}
+
+func (r *Resolver) resolveWithinLimit(raw []byte) (Ref, error) {
 	raw = trim(raw)
 	if len(raw) > MaxLength {
 		if hash := bytes.IndexByte(raw[:MaxLength], '#'); hash >= 0 {

@@ -113,9 +113,9 @@ func awkwardEntry(r *rand.Rand, address census.Address) *census.Entry {
 	case 1:
 		e.Details = e.Details.WithLastmodRaw([]byte("last week")).WithChangefreq([]byte("sometimes"))
 	case 2:
-		e.Details = e.Details.WithImage(address, awkwardAddress(r)).WithImage(address, awkwardAddress(r)).WithVideo(address, awkwardAddress(r))
+		e.Details = e.Details.WithImage(&address, new(awkwardAddress(r))).WithImage(&address, new(awkwardAddress(r))).WithVideo(&address, new(awkwardAddress(r)))
 	case 3:
-		e.Details = e.Details.WithAlternate(address, []byte("de"), awkwardAddress(r)).WithAlternate(address, []byte(`en "UK"`), address)
+		e.Details = e.Details.WithAlternate(&address, []byte("de"), new(awkwardAddress(r))).WithAlternate(&address, []byte(`en "UK"`), &address)
 	}
 	return e
 }
@@ -158,9 +158,9 @@ func Shop(count int, rich bool) *census.Run {
 		}
 		if rich {
 			for _, language := range []string{"de", "fr", "es", "it", "nl", "pl", "ja", "x-default"} {
-				e.Details = e.Details.WithAlternate(e.Address, []byte(language), census.Address{Origin: "https://" + language + ".shop.example", Path: e.Path})
+				e.Details = e.Details.WithAlternate(&e.Address, []byte(language), &census.Address{Origin: "https://" + language + ".shop.example", Path: e.Path})
 			}
-			e.Details = e.Details.WithImage(e.Address, census.Address{Origin: Origin, Path: fmt.Appendf(nil, "/media/%x.jpg?w=800&q=70", r.Uint64())})
+			e.Details = e.Details.WithImage(&e.Address, &census.Address{Origin: Origin, Path: fmt.Appendf(nil, "/media/%x.jpg?w=800&q=70", r.Uint64())})
 		}
 		b.Add(&e, 0)
 	}
