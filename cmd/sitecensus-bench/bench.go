@@ -2,7 +2,7 @@ package main
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,9 +21,9 @@ import (
 // bench is one run of the whole benchmark.
 type bench struct {
 	config
-	ctx          context.Context
-	self, folder string
-	window       func() (program string, err error)
+	ctx                        context.Context
+	self, folder               string
+	window, floor, newestFloor func() (program string, err error)
 }
 
 // trial is the timing of one served site.
@@ -31,6 +31,9 @@ type trial struct {
 	*bench
 	site
 	scratch string
+	rows    []*row
+	// output is what the last program printed.
+	output printed
 	// These are made when a row first needs them. The library's run 1 is the site as it is, and its
 	// run 2 the site with some pages moved.
 	allURLs   func() digest
@@ -46,18 +49,10 @@ type row struct {
 	samples figures
 }
 
-var flooring = feature{name: "floor", measure: func(t *trial) (figures, error) {
-	if t.baseline != "" {
-		return t.execute(t.baseline, t.origin)
-	}
-	return t.execute(t.self, "-floor", t.origin)
-}}
-
 // benchmark times every site in turn. A row that fails is left out of the tables, and is an error
 // at the end, so that it does not cost the other figures.
 func benchmark(ctx context.Context, c config, out io.Writer) (err error) {
 	b := &bench{config: c, ctx: ctx}
-	b.window = sync.OnceValues(b.buildWindow)
 	if b.cli, err = exec.LookPath(c.cli); err != nil {
 		return err
 	}
@@ -68,19 +63,43 @@ func benchmark(ctx context.Context, c config, out io.Writer) (err error) {
 		return err
 	}
 	defer os.RemoveAll(b.folder)
+	b.window = b.lazyBuild("ui.test", "test", "-c", "-tags", "ci", "sitecensus/ui")
+	b.floor = b.lazyBuild("floor", "build", "-modfile", c.floorModule, floorPackage)
+	b.newestFloor = b.lazyBuild("newest-floor", "build", floorPackage)
 	r, started := report{config: c, results: map[string]result{}}, time.Now()
 	var failures []error
-	for _, s := range shapes {
-		if rows := b.rowsOf(s); rows != nil && ctx.Err() == nil {
-			failures = append(failures, b.timeSite(s.scaled(c.scale), rows))
-			r.add(s, rows)
+	for _, group := range groups() {
+		var trials []*trial
+		for _, s := range group {
+			if rows := b.rowsOf(s); rows != nil {
+				trials = append(trials, &trial{bench: b, site: site{shape: s.scaled(c.scale), seed: b.seed}, rows: rows})
+			}
+		}
+		if trials != nil && ctx.Err() == nil {
+			failures = append(failures, b.timeSites(trials))
+		}
+		for _, t := range trials {
+			r.add(t.shape, t.rows)
 		}
 	}
 	if failures == nil {
 		return errors.New("no row is left to time; -help says how rows are named")
 	}
+	r.floorLibrary, r.newestLibrary = unpackerOf(b.floor), unpackerOf(b.newestFloor)
 	r.write(out, time.Since(started))
 	return errors.Join(failures...)
+}
+
+// groups lists the sites that take turns. Those whose times are compared must share the machine's moods.
+func groups() (all [][]shape) {
+	for _, s := range shapes {
+		if s.name == "huge" {
+			all[len(all)-1] = append(all[len(all)-1], s)
+		} else {
+			all = append(all, []shape{s})
+		}
+	}
+	return all
 }
 
 // rowsOf lists the floor and the wanted rows of a site, or nothing.
@@ -91,7 +110,7 @@ func (b *bench) rowsOf(s shape) (rows []*row) {
 		}
 		runs := b.runs
 		if s.name == "many" || s.name == "huge" && f.name != mapping.name {
-			runs = max(1, runs/3)
+			runs = (runs + 1) / 2
 		}
 		rows = append(rows, &row{feature: f, runs: runs})
 		for _, p := range b.peers {
@@ -111,7 +130,10 @@ func (b *bench) rowsOf(s shape) (rows []*row) {
 	if s.latency > 0 { // a floor that the network decides hardly varies
 		floor.runs = rows[0].runs
 	}
-	return append([]*row{floor}, rows...)
+	if s.gzipped && s.floors > 0 {
+		rows = slices.Insert(rows, 0, &row{feature: newestFlooring, runs: floor.runs})
+	}
+	return slices.Insert(rows, 0, floor)
 }
 
 func (p peer) feature() feature {
@@ -120,47 +142,59 @@ func (p peer) feature() feature {
 		for _, word := range p.command {
 			command = append(command, strings.ReplaceAll(word, "{}", t.origin))
 		}
-		return t.checked(wholeLine, t.allURLs(), command...)
+		return t.mapWith(command)
 	}}
 }
 
-// timeSite lets the rows take turns, so that they share the machine's noise.
-func (b *bench) timeSite(s shape, rows []*row) (err error) {
-	t := &trial{bench: b, site: site{shape: s, seed: b.seed}}
+// timeSites lets the rows take turns, so that they share the machine's noise.
+func (b *bench) timeSites(trials []*trial) error {
+	for _, t := range trials {
+		end, err := t.begin()
+		if err != nil {
+			return err
+		}
+		defer end()
+	}
+	var failures []error
+	for turn := range b.runs {
+		for _, t := range trials {
+			for _, r := range t.rows {
+				// A row with fewer runs spreads them over the turns.
+				if turn*r.runs%b.runs < r.runs && b.ctx.Err() == nil {
+					failures = append(failures, t.time(r))
+				}
+			}
+		}
+	}
+	return cmp.Or(b.ctx.Err(), errors.Join(failures...))
+}
+
+// begin serves the site, and makes its folder.
+func (t *trial) begin() (end func(), err error) {
 	t.allURLs = sync.OnceValue(func() digest { return digestOf(t.urlsWhere(always)) })
 	t.library = sync.OnceValues(func() (string, error) { return t.file("saved.db"), t.saveMap(t.file("saved.db")) })
 	t.secondRun = sync.OnceValue(t.saveChurnedRun)
-	if t.scratch, err = os.MkdirTemp(b.folder, s.name); err != nil {
-		return err
+	if t.scratch, err = os.MkdirTemp(t.folder, t.name); err != nil {
+		return nil, err
 	}
-	defer os.RemoveAll(t.scratch)
-	log.Printf("%s: making %s URLs", s.name, number(s.urls()))
+	log.Printf("%s: making %s URLs", t.name, number(t.urls()))
 	stop, err := t.startServer()
+	return func() {
+		stop()
+		_ = os.RemoveAll(t.scratch)
+	}, err
+}
+
+func (t *trial) time(r *row) error {
+	taken, err := r.measure(t)
 	if err != nil {
-		return err
+		r.runs, r.samples = 0, nil
+		log.Printf("%s/%s: failed", t.name, r.name)
+		return fmt.Errorf("%s/%s: %w", t.name, r.name, err)
 	}
-	defer stop()
-	var failures []error
-	for turn := range b.runs {
-		for _, r := range rows {
-			if turn >= r.runs {
-				continue
-			}
-			taken, err := r.measure(t)
-			if b.ctx.Err() != nil {
-				return b.ctx.Err()
-			}
-			if err != nil {
-				r.runs, r.samples = 0, nil
-				failures = append(failures, fmt.Errorf("%s/%s: %w", s.name, r.name, err))
-				log.Printf("%s/%s: failed", s.name, r.name)
-				continue
-			}
-			r.samples = append(r.samples, taken...)
-			log.Printf("%s/%s: %.3f s", s.name, r.name, taken.worstMedian().seconds)
-		}
-	}
-	return errors.Join(failures...)
+	r.samples = append(r.samples, taken...)
+	log.Printf("%s/%s: %.3f s", t.name, r.name, taken.worstMedian().seconds)
+	return nil
 }
 
 func (t *trial) startServer() (stop func(), err error) {
@@ -188,37 +222,4 @@ func (t *trial) startServer() (stop func(), err error) {
 }
 
 func (t *trial) file(name string) string { return filepath.Join(t.scratch, name) }
-func (t *trial) output() string          { return t.file("output") }
 func (t *trial) certificate() string     { return t.file("certificate.pem") }
-
-func (t *trial) execute(command ...string) (figures, error) { return t.executeWith(nil, command...) }
-
-// executeWith times a process, whose standard output goes to a file.
-func (t *trial) executeWith(environment []string, command ...string) (figures, error) {
-	_ = os.Remove(t.output()) // ext4 flushes a file that was emptied and written again, on close
-	output, err := os.Create(t.output())
-	if err != nil {
-		return nil, err
-	}
-	defer output.Close()
-	if t.twist == http2 {
-		environment = append(environment, "SSL_CERT_FILE="+t.certificate())
-	}
-	var messages bytes.Buffer
-	process := exec.CommandContext(t.ctx, command[0], command[1:]...)
-	process.Stdout, process.Stderr, process.Env = output, &messages, append(os.Environ(), environment...)
-	started := time.Now()
-	if err := process.Run(); err != nil {
-		return nil, fmt.Errorf("%s: %w\n%.2000s", strings.Join(command, " "), err, &messages)
-	}
-	took, state := time.Since(started), process.ProcessState
-	return figures{{seconds: took.Seconds(), cpuSeconds: (state.UserTime() + state.SystemTime()).Seconds(), peakMiB: peakMiB(state)}}, nil
-}
-
-func (t *trial) checked(pick picker, want digest, command ...string) (figures, error) {
-	result, err := t.execute(command...)
-	if err != nil {
-		return nil, err
-	}
-	return result, check(t.output(), pick, want)
-}

@@ -13,7 +13,7 @@ import (
 
 const childVariable = "SITECENSUS_BENCH_CHILD"
 
-// TestMain lets the benchmark start this test program as its server and its floor.
+// TestMain lets the benchmark start this test program as its server.
 func TestMain(m *testing.M) {
 	if os.Getenv(childVariable) != "" {
 		main()
@@ -24,14 +24,16 @@ func TestMain(m *testing.M) {
 
 func TestTrueResultsAreTimedAndWrongOnesFail(t *testing.T) {
 	t.Setenv(childVariable, "1")
-	folder, cli := t.TempDir(), "./cli.exe" // a peer's command is split at spaces, which the folder may have
+	folder, cli := t.TempDir(), "cli.exe" // a peer's command is split at spaces, which the folder may have
 	if output, err := exec.Command("go", "build", "-o", filepath.Join(folder, cli), "sitecensus/cmd/sitecensus-cli").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	t.Chdir(folder)
+	t.Setenv("PATH", folder+string(os.PathListSeparator)+os.Getenv("PATH"))
+	t.Chdir("../..")
 	var out bytes.Buffer
 	err := run(t.Context(), []string{
 		"-cli", cli, "-scale", "0.001", "-runs", "1", "-skip", "huge|tiny|many|small|window",
+		"-floor-mod", "go.mod", // the pinned one might need a download
 		"-peer", "bulk=" + cli + " map --allow-private {}",
 		"-peer", "rich=" + cli + " map --allow-private --limit 299 {}",
 	}, &out)
@@ -42,6 +44,9 @@ func TestTrueResultsAreTimedAndWrongOnesFail(t *testing.T) {
 		if !regexp.MustCompile(regexp.QuoteMeta("| "+row+" | ") + `.*\d\.\d`).Match(out.Bytes()) {
 			t.Errorf("no figures for %s in:\n%s", row, &out)
 		}
+	}
+	if want := "the same run, with " + unpacker + " v1."; !strings.Contains(out.String(), want) {
+		t.Errorf("%q is not in:\n%s", want, &out)
 	}
 }
 

@@ -3,7 +3,7 @@ package main
 import (
 	"bufio"
 	"fmt"
-	"io"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -27,7 +27,7 @@ const (
 )
 
 var mapping = feature{name: "map", measure: func(t *trial) (figures, error) {
-	return t.checked(wholeLine, t.allURLs(), t.mapCommand()...)
+	return t.mapWith(t.mapCommand())
 }}
 
 var features = []feature{
@@ -100,7 +100,7 @@ func (t *trial) mapCommand(flags ...string) []string {
 
 // saveMap adds a run of the site to a library.
 func (t *trial) saveMap(library string) error {
-	_, err := t.execute(t.mapCommand("--save", "--library", library)...)
+	_, err := t.run(job{command: t.mapCommand("--save", "--library", library)})
 	return err
 }
 
@@ -114,7 +114,7 @@ func (t *trial) onSaved(pick picker, want digest, args ...string) (figures, erro
 
 // checkSaved checks the only run of a library.
 func (t *trial) checkSaved(library string) error {
-	_, err := t.checked(wholeLine, t.allURLs(), t.cli, "export", "1", "--library", library)
+	_, err := t.runChecked(job{command: []string{t.cli, "export", "1", "--library", library}}, wholeLine, t.allURLs())
 	return err
 }
 
@@ -153,13 +153,21 @@ func (t *trial) saveChurnedRun() error {
 	if err != nil {
 		return err
 	}
-	if err := download(t.ctx, t.origin+churnPath, io.Discard); err != nil {
+	if err := t.toggleChurn(); err != nil {
 		return err
 	}
 	if err := t.saveMap(library); err != nil {
 		return err
 	}
-	return download(t.ctx, t.origin+churnPath, io.Discard)
+	return t.toggleChurn()
+}
+
+func (t *trial) toggleChurn() error {
+	response, err := http.Get(t.origin + churnPath)
+	if err != nil {
+		return err
+	}
+	return response.Body.Close()
 }
 
 func (t *trial) importList() (figures, error) {
@@ -169,7 +177,7 @@ func (t *trial) importList() (figures, error) {
 	if err := t.writeList(list); err != nil {
 		return nil, err
 	}
-	result, err := t.execute(t.cli, "import", "--library", library, list)
+	result, err := t.run(job{command: []string{t.cli, "import", "--library", library, list}, warm: true})
 	if err != nil {
 		return nil, err
 	}

@@ -1,8 +1,7 @@
 // Command sitecensus-bench times SiteCensus on generated sites that it serves on loopback, checks
 // every result against the site, and prints the figures as Markdown.
 //
-// It imports nothing of the product: the floor must start as fast as a bare program, and the truth
-// must not come from the code under test.
+// It imports nothing of the product: the truth must not come from the code under test.
 package main
 
 import (
@@ -27,12 +26,13 @@ Sites: %s.
 `
 
 type config struct {
-	cli, baseline string
-	runs          int
-	only, skip    *regexp.Regexp
-	scale         float64
-	seed          uint64
-	peers         []peer
+	cli, floorModule string
+	cold             bool
+	runs             int
+	only, skip       *regexp.Regexp
+	scale            float64
+	seed             uint64
+	peers            []peer
 }
 
 // peer is another mapper, which prints a site's URLs a line each.
@@ -56,16 +56,17 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 		flags.PrintDefaults()
 	}
 	flags.StringVar(&c.cli, "cli", "", "the sitecensus-cli `FILE` to time")
-	flags.IntVar(&c.runs, "runs", 5, "runs of each row; the slowest rows get a third of them")
+	flags.IntVar(&c.runs, "runs", 5, "runs of each row; the slowest rows get half of them")
 	flags.Func("only", "time only the rows whose names match this `REGEX`", compileInto(&c.only))
 	flags.Func("skip", "leave out the rows whose names match this `REGEX`", compileInto(&c.skip))
 	flags.Float64Var(&c.scale, "scale", 1, "shrink the sites to this share, for a quick trial")
 	flags.Uint64Var(&c.seed, "seed", 1, "another seed gives other URLs")
 	flags.Func("peer", "also time `'SITE,SITE=COMMAND {}'`, where {} is the site's address; may be repeated", c.addPeer)
-	flags.StringVar(&c.baseline, "baseline", "", "a program `FILE` to time as the floor instead of the built-in one; it is given the site's address")
+	flags.StringVar(&c.floorModule, "floor-mod", pinnedModule, "the module `FILE` to build the floor with")
+	flags.BoolVar(&c.cold, "cold", false, "do not prepare memory and the output file for each run; docs/performance.md says why that is done")
 	served := flags.String("serve", "", "only serve this `SITE`, and print its address")
 	certificate := flags.String("cert", "", "with -serve https, the `FILE` to write the certificate to, for SSL_CERT_FILE")
-	floorOf := flags.String("floor", "", "only download and unpack the served site at this `ADDRESS`")
+	touched := flags.Int("touch", 0, "only write to this many `BYTES` of memory")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -74,8 +75,9 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 		return fmt.Errorf("unexpected argument %q; see -help", flags.Arg(0))
 	case c.runs < 1 || !(c.scale > 0 && c.scale <= 1):
 		return errors.New("-runs must be at least 1, and -scale above 0 and at most 1")
-	case *floorOf != "":
-		return floor(ctx, *floorOf)
+	case *touched > 0:
+		touch(*touched)
+		return nil
 	case *served != "":
 		of, err := shapeNamed(*served)
 		if err != nil {

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"debug/buildinfo"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"strconv"
@@ -30,6 +28,8 @@ type report struct {
 	config
 	results map[string]result // by row name
 	rivals  []peerResult
+	// These are what the floor unpacks with, and what SiteCensus does.
+	floorLibrary, newestLibrary string
 }
 
 func (r *report) add(s shape, rows []*row) {
@@ -47,7 +47,10 @@ func (r *report) add(s shape, rows []*row) {
 
 func (r *report) write(out io.Writer, took time.Duration) {
 	fmt.Fprintf(out, "%s. Medians; seed %d; %s in all.\n", machine(), r.seed, took.Round(time.Second))
-	fmt.Fprintf(out, "A floor is the time to only download and unpack the same site in the same run, with %s.\n", r.unpacker())
+	fmt.Fprintf(out, "A floor is the time to only download and unpack the same site in the same run, with %s.\n", r.floorLibrary)
+	if !r.cold {
+		fmt.Fprintln(out, "Memory was touched before each timed run, and features wrote over an existing file; -cold leaves that out.")
+	}
 	if r.scale != 1 {
 		fmt.Fprintf(out, "**A trial on sites shrunk to %g of their size: no target is judged.**\n", r.scale)
 	}
@@ -62,6 +65,9 @@ func (r *report) maps() table {
 		if m, timed := r.results[s.name+"/map"]; timed && s.floors > 0 {
 			floors := r.floors(s.name, m)
 			t.add(append(r.mapCells(s, m), r.verdict(floors, s.floors), fixed(m.cpuSeconds, 2), fixed(m.peakMiB, 0), r.verdict(m.peakMiB, s.peakMiB))...)
+			if newest := r.results[s.name+"/newest-floor"].seconds; newest > 0 {
+				t.note("`%s` takes %.2f times the %.3f s of a floor with %s.", s.name, m.seconds/newest, newest, r.newestLibrary)
+			}
 		}
 	}
 	return t
@@ -174,23 +180,6 @@ func number(n int) string {
 		return strconv.Itoa(n)
 	}
 	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
-}
-
-// unpacker names what the floor unpacks with, since its versions differ twofold in speed.
-func (r *report) unpacker() string {
-	const module = "github.com/klauspost/compress"
-	program := r.baseline
-	if program == "" {
-		program, _ = os.Executable()
-	}
-	if build, err := buildinfo.ReadFile(program); err == nil {
-		for _, dependency := range build.Deps {
-			if dependency.Path == module {
-				return module + " " + dependency.Version
-			}
-		}
-	}
-	return filepath.Base(program)
 }
 
 func machine() string {

@@ -85,6 +85,7 @@ func handlerOf(s site) http.HandlerFunc {
 	current.Store(original)
 	workers := make(chan struct{}, 64)
 	if s.latency > 0 {
+		const connections = 8
 		workers = make(chan struct{}, connections) // asking a slow server for more at once gains nothing
 	}
 	return func(w http.ResponseWriter, r *http.Request) {

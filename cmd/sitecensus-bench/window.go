@@ -4,25 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strconv"
 )
 
 var benchmarkLine = regexp.MustCompile(`(?m)^Benchmark\w+(?:/(\S+?))?(?:-\d+)?\s+\d+\s+([\d.]+) ns/op`)
 
-// buildWindow compiles the benchmarks of ui/bench_test.go, which check their own results.
-func (b *bench) buildWindow() (program string, err error) {
-	program = filepath.Join(b.folder, "ui.test.exe")
-	output, err := exec.CommandContext(b.ctx, "go", "test", "-c", "-tags", "ci", "-o", program, "sitecensus/ui").CombinedOutput()
-	if err != nil {
-		return "", fmt.Errorf("building the window's benchmarks: %w\n%s", err, output)
-	}
-	return program, nil
-}
-
-// inWindow times a benchmark on the site's saved run.
+// inWindow times a benchmark of ui/bench_test.go, which checks its own result, on the site's saved run.
 func inWindow(benchmark string) func(*trial) (figures, error) {
 	return func(t *trial) (figures, error) {
 		library, err := t.library()
@@ -50,9 +38,12 @@ func (t *trial) runBenchmark(benchmark, library string) (result figures, err err
 	if err != nil {
 		return nil, err
 	}
-	process, err := t.executeWith([]string{"SITECENSUS_BENCH_SITE=" + t.origin, "SITECENSUS_BENCH_LIBRARY=" + library},
-		program, "-test.run", "^$", "-test.bench", "^"+benchmark+"$", "-test.benchtime", "1x")
-	output, _ := os.ReadFile(t.output())
+	process, err := t.run(job{
+		command:     []string{program, "-test.run", "^$", "-test.bench", "^" + benchmark + "$", "-test.benchtime", "1x"},
+		environment: []string{"SITECENSUS_BENCH_SITE=" + t.origin, "SITECENSUS_BENCH_LIBRARY=" + library},
+		warm:        true, newFile: true,
+	})
+	output, _ := os.ReadFile(t.output.path)
 	matches := benchmarkLine.FindAllSubmatch(output, -1)
 	if err == nil && matches == nil {
 		err = errors.New(benchmark + " gave no time")

@@ -1,10 +1,15 @@
+// Command floor does the least that any mapper must on a site of sitecensus-bench: it downloads
+// robots.txt, the index and every sitemap, unpacks them and throws them away. Where there is no
+// sitemap, it downloads every page.
 package main
 
 import (
 	"context"
 	"fmt"
 	"io"
+	"log"
 	"net/http"
+	"os"
 	"regexp"
 	"strings"
 
@@ -12,12 +17,23 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-const connections = 8
+const (
+	connections = 8
+	// listPath gives the URL of every page.
+	listPath = "/_urls"
+)
 
 var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections}}
 
-// floor does the least that any mapper must: it downloads robots.txt, the index and every sitemap,
-// unpacks them and throws them away. Where there is no sitemap, it downloads every page.
+func main() {
+	if len(os.Args) != 2 {
+		log.Fatal("Usage: floor ADDRESS")
+	}
+	if err := floor(context.Background(), os.Args[1]); err != nil {
+		log.Fatal(err)
+	}
+}
+
 func floor(ctx context.Context, origin string) error {
 	urls, err := downloadsOf(ctx, origin)
 	if err != nil {
