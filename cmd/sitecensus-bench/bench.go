@@ -32,8 +32,6 @@ type trial struct {
 	site
 	scratch string
 	rows    []*row
-	// output is what the last program printed.
-	output printed
 	// These are made when a row first needs them. The library's run 1 is the site as it is, and its
 	// run 2 the site with some pages moved.
 	allURLs   func() digest
@@ -142,7 +140,7 @@ func (p peer) feature() feature {
 		for _, word := range p.command {
 			command = append(command, strings.ReplaceAll(word, "{}", t.origin))
 		}
-		return t.mapWith(command)
+		return t.checked(wholeLine, t.allURLs(), command...)
 	}}
 }
 
@@ -222,4 +220,5 @@ func (t *trial) startServer() (stop func(), err error) {
 }
 
 func (t *trial) file(name string) string { return filepath.Join(t.scratch, name) }
+func (t *trial) output() string          { return filepath.Join(t.folder, "output") }
 func (t *trial) certificate() string     { return t.file("certificate.pem") }

@@ -27,7 +27,7 @@ const (
 )
 
 var mapping = feature{name: "map", measure: func(t *trial) (figures, error) {
-	return t.mapWith(t.mapCommand())
+	return t.checked(wholeLine, t.allURLs(), t.mapCommand()...)
 }}
 
 var features = []feature{

@@ -63,7 +63,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	flags.Uint64Var(&c.seed, "seed", 1, "another seed gives other URLs")
 	flags.Func("peer", "also time `'SITE,SITE=COMMAND {}'`, where {} is the site's address; may be repeated", c.addPeer)
 	flags.StringVar(&c.floorModule, "floor-mod", pinnedModule, "the module `FILE` to build the floor with")
-	flags.BoolVar(&c.cold, "cold", false, "do not prepare memory and the output file for each run; docs/performance.md says why that is done")
+	flags.BoolVar(&c.cold, "cold", false, "do not touch memory before each run; docs/performance.md says why that is done")
 	served := flags.String("serve", "", "only serve this `SITE`, and print its address")
 	certificate := flags.String("cert", "", "with -serve https, the `FILE` to write the certificate to, for SSL_CERT_FILE")
 	touched := flags.Int("touch", 0, "only write to this many `BYTES` of memory")

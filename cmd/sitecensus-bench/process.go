@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -13,31 +12,14 @@ import (
 )
 
 // A virtual machine may hand memory that has lain free for seconds back to its host. Touching it again
-// then costs several times as much, which only a large run pays: there, even dd takes 40 times as
-// long for 10 times the bytes. So memory is touched just before a timed run, and the output of a
-// feature goes over that of the last.
-const warmBytesAURL = 300
+// then costs several times as much, which only a large run pays. So this much memory is touched just
+// before a timed run.
+const warmBytesAURL = 400
 
 // job is a program to run. Its standard output goes to a file.
 type job struct {
 	command, environment []string
 	warm                 bool // memory is touched first
-	newFile              bool
-}
-
-// printed is the start of a file.
-type printed struct {
-	path string
-	size int64
-}
-
-func (p printed) read(use func(io.Reader) error) error {
-	file, err := os.Open(p.path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return use(io.LimitReader(file, p.size))
 }
 
 func touch(size int) {
@@ -49,12 +31,8 @@ func touch(size int) {
 }
 
 func (t *trial) run(j job) (figures, error) {
-	t.output = printed{path: t.file("output")}
-	if j.newFile || t.cold {
-		t.output.path = t.file("new-output")
-		_ = os.Remove(t.output.path) // ext4 flushes a file that was emptied and written again, on close
-	}
-	output, err := os.OpenFile(t.output.path, os.O_WRONLY|os.O_CREATE, 0o600)
+	_ = os.Remove(t.output()) // ext4 flushes a file that was emptied and written again, on close
+	output, err := os.Create(t.output())
 	if err != nil {
 		return nil, err
 	}
@@ -72,12 +50,10 @@ func (t *trial) run(j job) (figures, error) {
 	process := exec.CommandContext(t.ctx, j.command[0], j.command[1:]...)
 	process.Stdout, process.Stderr, process.Env = output, &messages, append(os.Environ(), j.environment...)
 	started := time.Now()
-	err = process.Run()
-	took, state := time.Since(started), process.ProcessState
-	t.output.size, _ = output.Seek(0, io.SeekCurrent) // the program shared this position; 0 fails every check
-	if err != nil {
+	if err := process.Run(); err != nil {
 		return nil, fmt.Errorf("%s: %w\n%.2000s", strings.Join(j.command, " "), err, &messages)
 	}
+	took, state := time.Since(started), process.ProcessState
 	return figures{{seconds: took.Seconds(), cpuSeconds: (state.UserTime() + state.SystemTime()).Seconds(), peakMiB: peakMiB(state)}}, nil
 }
 
@@ -86,15 +62,10 @@ func (t *trial) runChecked(j job, pick picker, want digest) (figures, error) {
 	if err != nil {
 		return nil, err
 	}
-	return result, t.output.read(func(output io.Reader) error { return check(output, pick, want) })
+	return result, check(t.output(), pick, want)
 }
 
-// checked times a feature.
+// checked times a command, and checks what it printed.
 func (t *trial) checked(pick picker, want digest, command ...string) (figures, error) {
 	return t.runChecked(job{command: command, warm: true}, pick, want)
-}
-
-// mapWith times a plain map, ours or a peer's.
-func (t *trial) mapWith(command []string) (figures, error) {
-	return t.runChecked(job{command: command, warm: true, newFile: true}, wholeLine, t.allURLs())
 }

@@ -49,7 +49,7 @@ func (r *report) write(out io.Writer, took time.Duration) {
 	fmt.Fprintf(out, "%s. Medians; seed %d; %s in all.\n", machine(), r.seed, took.Round(time.Second))
 	fmt.Fprintf(out, "A floor is the time to only download and unpack the same site in the same run, with %s.\n", r.floorLibrary)
 	if !r.cold {
-		fmt.Fprintln(out, "Memory was touched before each timed run, and features wrote over an existing file; -cold leaves that out.")
+		fmt.Fprintln(out, "Memory was touched before each timed run; -cold leaves that out.")
 	}
 	if r.scale != 1 {
 		fmt.Fprintf(out, "**A trial on sites shrunk to %g of their size: no target is judged.**\n", r.scale)

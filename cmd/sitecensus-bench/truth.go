@@ -5,8 +5,8 @@ import (
 	"bytes"
 	"fmt"
 	"hash/maphash"
-	"io"
 	"iter"
+	"os"
 	"strings"
 )
 
@@ -92,8 +92,13 @@ func auditCounts(line []byte) []byte {
 	return nil
 }
 
-func check(output io.Reader, pick picker, want digest) error {
-	lines := bufio.NewScanner(output)
+func check(output string, pick picker, want digest) error {
+	file, err := os.Open(output)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	lines := bufio.NewScanner(file)
 	lines.Buffer(make([]byte, 1<<18), 1<<22)
 	got := digestOf(func(yield func(string) bool) {
 		for lines.Scan() {

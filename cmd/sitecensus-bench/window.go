@@ -41,9 +41,9 @@ func (t *trial) runBenchmark(benchmark, library string) (result figures, err err
 	process, err := t.run(job{
 		command:     []string{program, "-test.run", "^$", "-test.bench", "^" + benchmark + "$", "-test.benchtime", "1x"},
 		environment: []string{"SITECENSUS_BENCH_SITE=" + t.origin, "SITECENSUS_BENCH_LIBRARY=" + library},
-		warm:        true, newFile: true,
+		warm:        true,
 	})
-	output, _ := os.ReadFile(t.output.path)
+	output, _ := os.ReadFile(t.output())
 	matches := benchmarkLine.FindAllSubmatch(output, -1)
 	if err == nil && matches == nil {
 		err = errors.New(benchmark + " gave no time")

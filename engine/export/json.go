@@ -61,8 +61,12 @@ func resultOf(view query.View) result {
 		Read: run.Read, Notes: run.Notes, Error: failureOf(run.Error),
 		Count: len(view.Rows), TotalDiscovered: run.TotalDiscovered, Removed: run.Removed,
 	}
-	for _, row := range view.Rows {
-		r.Sources.Count(run.Rows.Marks(int(row)).Source())
+	// In the order of the view, each row would miss the cache.
+	written := query.NewSet(view.Rows)
+	for row := range run.Rows.Len() {
+		if written.Has(row) {
+			r.Sources.Count(run.Rows.Marks(row).Source())
+		}
 	}
 	for _, file := range run.Sitemaps {
 		r.Sitemaps = append(r.Sitemaps, describeFile(run, file))
