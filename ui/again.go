@@ -1,7 +1,10 @@
 package ui
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"sitecensus/engine/census"
 	"sitecensus/engine/jobs"
@@ -25,11 +28,11 @@ func (w *Window) again(it *item, remedy *census.Remedy) {
 			w.showError("This run cannot be repeated", err)
 			return
 		}
-		w.repeat(o.seed, o.settings, info.HadLogin, remedy)
+		w.repeat(o.seed, o.settings, info, remedy)
 	})
 }
 
-func (w *Window) repeat(seed options.Seed, settings options.Settings, hadLogin bool, remedy *census.Remedy) {
+func (w *Window) repeat(seed options.Seed, settings options.Settings, earlier census.Info, remedy *census.Remedy) {
 	whom := targetOf(seed)
 	settings.Access = w.memory.logins[whom.origin]
 	start := func(settings options.Settings) {
@@ -40,29 +43,55 @@ func (w *Window) repeat(seed options.Seed, settings options.Settings, hadLogin b
 		w.bar.loadRemembered()
 		w.startMaps([]options.Seed{seed}, settings)
 	}
+	var title, why string
+	var asked []string
 	switch {
 	case remedy != nil && remedy.Value == "":
-		w.askForOption(remedy.Label, "", remedy.Option, settings, start)
+		title, asked = remedy.Label, []string{remedy.Option}
 	case remedy != nil:
 		if err := options.Lookup(remedy.Option).Set(&settings, remedy.Value); err != nil {
 			w.showError("The map could not start", err)
 			return
 		}
-		fallthrough
-	default:
-		if hadLogin && !settings.Access.HasLogin() {
-			w.askForOption("Log in again", "This run used a login or headers, which are never saved.", "user", settings, start)
-			return
-		}
-		start(settings)
 	}
+	if lost, names := lostAccess(earlier, settings.Access); lost != "" {
+		why, asked = lost, append(asked, names...)
+		if names[0] == "user" {
+			title = cmp.Or(title, "Log in again")
+		}
+	}
+	if len(asked) == 0 {
+		start(settings)
+		return
+	}
+	w.askForOptions(cmp.Or(title, "Name the proxy again"), why, asked, settings, start)
 }
 
-// askForOption asks for the one value that only the user knows, and goes on with it.
-func (w *Window) askForOption(title, why, name string, settings options.Settings, next func(options.Settings)) {
-	names := []string{name}
-	if name == "user" || name == "header" {
-		names = []string{"user", "header", "user-agent"}
+// lostAccess says what a run used that is not known any more, and names the options that held it.
+// Going on without them would give another result, or show the site the user's own address.
+func lostAccess(run census.Info, known options.Access) (lost string, names []string) {
+	var parts []string
+	if run.HadLogin && !known.HasLogin() {
+		parts, names = append(parts, "a login or headers"), append(names, "user")
+	}
+	if run.HadProxy && known.Proxy == "" {
+		parts, names = append(parts, "a proxy"), append(names, "proxy")
+	}
+	if names == nil {
+		return "", nil
+	}
+	return "This run used " + strings.Join(parts, ", and ") + ". SiteCensus never saves that, so type it again below.", names
+}
+
+// askForOptions asks for values that only the user knows, and goes on with them.
+func (w *Window) askForOptions(title, why string, asked []string, settings options.Settings, next func(options.Settings)) {
+	var names []string
+	for _, name := range asked {
+		group := []string{name}
+		if name == "user" || name == "header" {
+			group = []string{"user", "header", "user-agent"}
+		}
+		names = append(names, slices.DeleteFunc(group, func(name string) bool { return slices.Contains(names, name) })...)
 	}
 	s := w.newSheet(title, wideSheet+80)
 	form := newOptionForm(settings, func(string) { s.fit() })
@@ -76,5 +105,5 @@ func (w *Window) askForOption(title, why, name string, settings options.Settings
 			next(form.settings)
 		}
 	}).show()
-	s.focus(form.input(name))
+	s.focus(form.input(asked[0]))
 }

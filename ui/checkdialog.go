@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2/widget"
@@ -85,7 +86,8 @@ func (w *Window) showCheck(rows []uint32) {
 	}
 	d.form = newOptionForm(settings, func(string) { d.recount() })
 	access := d.form.explained(definitions("user", "header", "rate", "connections", "robots", "user-agent", "proxy", "allow-private")...)
-	setVisible(access, run.HadLogin && !settings.Access.HasLogin())
+	lost, _ := lostAccess(run.Info, settings.Access)
+	setVisible(access, lost != "")
 	var more *widget.Button
 	more = widget.NewButton("Login and speed…", func() {
 		more.Hide()
@@ -96,10 +98,7 @@ func (w *Window) showCheck(rows []uint32) {
 	setVisible(more, !access.Visible())
 
 	about := "Fetches pages for their status, redirects, canonical, noindex and title. It saves as it goes: stop it at any time, and it goes on where it was."
-	if access.Visible() {
-		about += " This run used a login, which is never saved: type it again below."
-	}
-	d.sheet = w.newSheet("Check pages", wideSheet+60, wrapping(look.Muted(about)),
+	d.sheet = w.newSheet("Check pages", wideSheet+60, wrapping(look.Muted(strings.TrimSpace(about+" "+lost))),
 		labelled(look.Muted("Pages"), which, look.Muted("Sample"), row(sized(240, sizeList))), d.estimate, access).withDefault("Start", d.start)
 	d.aside.Add(more)
 	d.onClosed = func() {

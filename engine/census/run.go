@@ -73,6 +73,7 @@ type Info struct {
 	Took     time.Duration   `json:"took"`
 	Options  options.Options `json:"options"`
 	HadLogin bool            `json:"had_login,omitempty"`
+	HadProxy bool            `json:"had_proxy,omitempty"`
 
 	Status Status       `json:"status"`
 	Reason string       `json:"reason,omitempty"`

@@ -52,7 +52,8 @@ func NewMap(seed options.Seed, settings options.Settings, hosts *fetch.Hosts) *M
 func (m *Map) info(root string, started time.Time) census.Info {
 	info := census.Info{
 		Seed: m.seed.String(), Root: root, Domain: filepath.Base(m.seed.File), Started: started,
-		Options: m.settings.Options, HadLogin: m.settings.Access.HasLogin(), Status: census.Running,
+		Options: m.settings.Options, Status: census.Running,
+		HadLogin: m.settings.Access.HasLogin(), HadProxy: m.settings.Access.Proxy != "",
 	}
 	if root != "" {
 		info.Domain = weburl.Host(m.seed.URL)
