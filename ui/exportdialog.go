@@ -238,8 +238,9 @@ func (d *exportDialog) write(path string) {
 		for _, view := range views {
 			rows += len(view.Rows)
 		}
-		if !slices.ContainsFunc(choice.outline, func(v query.View) bool { return len(v.Rows) > 0 }) {
-			leftOut = export.LeftOut(views, style.Format) // runs that were not loaded yet could not be warned of
+		dropped, why := export.LeftOut(views, style.Format)
+		if rows -= dropped; !slices.ContainsFunc(choice.outline, func(v query.View) bool { return len(v.Rows) > 0 }) {
+			leftOut = why // runs that were not loaded yet could not be warned of
 		}
 		return export.Save(ctx, path, export.Request{Style: style, Views: views, Extra: choice.extra, WriteRuns: store.WriteRuns, Library: w.store.Path()})
 	}, func(files []string, err error) {

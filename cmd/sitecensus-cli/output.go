@@ -71,7 +71,7 @@ func (o *output) prepare() (err error) {
 // rows writes the views of a request.
 func (o *output) rows(ctx context.Context, request export.Request) error {
 	request.Style, request.WriteRuns = o.style, store.WriteRuns
-	if leftOut := export.LeftOut(request.Views, o.style.Format); leftOut != "" {
+	if _, leftOut := export.LeftOut(request.Views, o.style.Format); leftOut != "" {
 		defer o.app.say("%s", leftOut)
 	}
 	if o.path == "" {

@@ -55,7 +55,8 @@ func Caveat(views []query.View, format Format) string {
 		const named = 3
 		sentences = append(sentences, "The list is not complete, and this format has no place to say so: "+words.List(runs, named)+".")
 	}
-	return strings.TrimSpace(strings.Join(append(sentences, LeftOut(views, format)), " "))
+	_, leftOut := LeftOut(views, format)
+	return strings.TrimSpace(strings.Join(append(sentences, leftOut), " "))
 }
 
 // untold describes the runs that are not complete, unless the format records their status.

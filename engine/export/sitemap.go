@@ -173,12 +173,11 @@ func tooLongForSitemap(store *census.Rows, row int) bool {
 	return len(store.Origin(row))+len(store.Path(row)) > longestLoc
 }
 
-// LeftOut counts the rows that a format cannot hold; "" if it holds them all.
-func LeftOut(views []query.View, format Format) string {
+// LeftOut counts the rows that a format cannot hold, and says why; "" if it holds them all.
+func LeftOut(views []query.View, format Format) (count int, why string) {
 	if format != Sitemap {
-		return ""
+		return 0, ""
 	}
-	count := 0
 	for _, view := range views {
 		long := overlongRows(view.Run.Rows)
 		if len(long) == 0 {
@@ -192,9 +191,9 @@ func LeftOut(views []query.View, format Format) string {
 		}
 	}
 	if count == 0 {
-		return ""
+		return 0, ""
 	}
-	return "The sitemap leaves out " + words.Count(count, "URL") + " of 2,048 characters or more, which the protocol does not allow."
+	return count, "The sitemap leaves out " + words.Count(count, "URL") + " of 2,048 characters or more, which the protocol does not allow."
 }
 
 // overlongRows reads only lengths, in the order of storage: it is quick enough to ask while a user waits.
