@@ -32,13 +32,6 @@ func (s *scene) gap(list []*evidence) string {
 	return ""
 }
 
-func textIf(condition bool, text string) string {
-	if condition {
-		return text
-	}
-	return ""
-}
-
 var (
 	everySitemap = &evidence{"every sitemap", func(s *scene) string { return s.SitemapGap() }}
 
@@ -59,11 +52,11 @@ var (
 	noFilter = &evidence{"no URL filtered out", func(s *scene) string { return s.FilterGap() }}
 
 	exactURLs = &evidence{"queries kept", func(s *scene) string {
-		return textIf(s.Options.IgnoreQuery && !s.Imported, "the map ignored queries, so its URLs are not those that the site gave")
+		return words.If(s.Options.IgnoreQuery && !s.Imported, "the map ignored queries, so its URLs are not those that the site gave")
 	}}
 
 	aSite = &evidence{"a seed on the web", func(s *scene) string {
-		return textIf(s.Root == "", "a local file belongs to no site")
+		return words.If(s.Root == "", "a local file belongs to no site")
 	}}
 
 	declarations = &evidence{"robots.txt", func(s *scene) string {
@@ -77,7 +70,7 @@ var (
 		known := slices.ContainsFunc(s.Robots, func(r census.RobotsFile) bool {
 			return r.Origin == root.exact && r.Known && !isRefusal(r.HTTPStatus)
 		})
-		return textIf(!known, "robots.txt could not be read")
+		return words.If(!known, "robots.txt could not be read")
 	}}
 
 	everyRule = &evidence{"robots.txt", func(s *scene) string {
@@ -90,15 +83,15 @@ var (
 	}}
 
 	everyLink = &evidence{"every link", func(s *scene) string {
-		return cmp.Or(s.WalkGap(), textIf(s.Options.Folder, "the map followed links in one folder only"))
+		return cmp.Or(s.WalkGap(), words.If(s.Options.Folder, "the map followed links in one folder only"))
 	}}
 
 	someSitemap = &evidence{"a sitemap", func(s *scene) string {
-		return textIf(!slices.ContainsFunc(s.hosts, func(h host) bool { return h.listed }), cmp.Or(s.SitemapGap(), "the map holds no listed URL"))
+		return words.If(!slices.ContainsFunc(s.hosts, func(h host) bool { return h.listed }), cmp.Or(s.SitemapGap(), "the map holds no listed URL"))
 	}}
 
 	wholeRun = &evidence{"a complete run", func(s *scene) string {
-		return cmp.Or(s.StopGap(), textIf(!s.Status.Whole(), "the map is partial ("+s.Reason+")"), textIf(s.Rows.Len() == 0, "the run has no URLs"))
+		return cmp.Or(s.StopGap(), words.If(!s.Status.Whole(), "the map is partial ("+s.Reason+")"), words.If(s.Rows.Len() == 0, "the run has no URLs"))
 	}}
 )
 

@@ -28,7 +28,7 @@ var fileRules = []*Rule{
 			if siteFailed(file) {
 				return file.Error.Cause
 			}
-			return textIf(file.Outcome == census.FileRead && file.HTTPStatus == http.StatusNotFound, "it is sent with status 404")
+			return words.If(file.Outcome == census.FileRead && file.HTTPStatus == http.StatusNotFound, "it is sent with status 404")
 		},
 	},
 	{
@@ -71,7 +71,7 @@ var fileRules = []*Rule{
 					nested = append(nested, child.URL)
 				}
 			}
-			return textIf(len(nested) > 0, "lists "+words.List(nested, 3))
+			return words.If(len(nested) > 0, "lists "+words.List(nested, 3))
 		},
 	},
 	{
@@ -82,7 +82,7 @@ var fileRules = []*Rule{
 		needs: all(everySitemap),
 		file: func(_ *scene, file *census.File) string {
 			// A file without a kind only led to one that was read already.
-			return textIf(file.Outcome == census.FileRead && file.Kind != "" && file.URLs+file.Children == 0, "no entries")
+			return words.If(file.Outcome == census.FileRead && file.Kind != "" && file.URLs+file.Children == 0, "no entries")
 		},
 	},
 	{
@@ -94,7 +94,7 @@ var fileRules = []*Rule{
 		file: func(_ *scene, file *census.File) string {
 			// A redirect to a login or an error page is not a sitemap that moved.
 			moved := file.FinalURL != "" && file.Found != census.FoundByGuess && file.Outcome != census.FileFailed
-			return textIf(moved, "redirects to "+file.FinalURL)
+			return words.If(moved, "redirects to "+file.FinalURL)
 		},
 	},
 	{
@@ -106,7 +106,7 @@ var fileRules = []*Rule{
 		needs:    all(everySitemap),
 		file: func(_ *scene, file *census.File) string {
 			found := file.Outcome == census.FileRead || file.Outcome == census.FileCut
-			return textIf(found && file.Found == census.FoundByGuess, "found by trying the usual places")
+			return words.If(found && file.Found == census.FoundByGuess, "found by trying the usual places")
 		},
 	},
 }

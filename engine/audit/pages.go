@@ -8,6 +8,7 @@ import (
 	"sitecensus/engine/census"
 	"sitecensus/engine/page"
 	"sitecensus/engine/weburl"
+	"sitecensus/engine/words"
 )
 
 var pageRules = []*Rule{
@@ -30,7 +31,7 @@ var pageRules = []*Rule{
 				detail = "redirects to " + p.Redirects[len(p.Redirects)-1] + ", which " + detail
 			}
 			from := run.Rows.LinkedFrom(row)
-			return detail + textIf(from != "", "; linked from "+from)
+			return detail + words.If(from != "", "; linked from "+from)
 		},
 	},
 	{
@@ -174,7 +175,7 @@ func isAt(url string, a census.Address) bool {
 
 // indexable is Page.Indexable without the cost of joining the URL.
 func indexable(p *census.Page, a census.Address) bool {
-	return p.Indexable(textIf(isAt(p.Canonical, a), p.Canonical)) && !p.Redirected()
+	return p.Indexable(words.If(isAt(p.Canonical, a), p.Canonical)) && !p.Redirected()
 }
 
 // isContent reports whether a row is an indexable page that is not pagination.

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"sitecensus/engine/weburl"
+	"sitecensus/engine/words"
 )
 
 func TestHreflangCodes(t *testing.T) {
@@ -61,7 +62,7 @@ func FuzzPaths(f *testing.F) {
 		if err == nil && lowerErr == nil && utf8.ValidString(path) && string(appendFolded(nil, lower)) != string(appendFolded(nil, asIs)) {
 			t.Fatalf("%q and %q fold differently", lower, asIs)
 		}
-		if name := trackingParameter(path); !strings.Contains(path, name+textIf(name != "", "=")) {
+		if name := trackingParameter(path); !strings.Contains(path, name+words.If(name != "", "=")) {
 			t.Fatalf("%q has no parameter %q", path, name)
 		}
 		isPagination(path)

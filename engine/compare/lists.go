@@ -42,8 +42,8 @@ func (r *Result) Lists() []List {
 		moved[i] = move.OldRow
 	}
 	return []List{
-		{"added", capitalise(added), r.New, r.Added, nil},
-		{"removed", capitalise(removed), r.Old, r.Removed, nil},
+		{"added", words.Capitalised(added), r.New, r.Added, nil},
+		{"removed", words.Capitalised(removed), r.Old, r.Removed, nil},
 		{"maybe_added", "Maybe " + added, r.New, r.MaybeAdded, nil},
 		{"maybe_removed", "Maybe " + removed, r.Old, r.MaybeRemoved, nil},
 		{"changed", "Changed", r.New, r.changed, append(r.changeColumns(), r.oldCells()...)},
@@ -62,8 +62,6 @@ func (s *side) title(other *side) string {
 	}
 	return "the " + s.age + " import"
 }
-
-func capitalise(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 // changeColumns describe a row's changes. Several are joined, in the same order in each column.
 func (r *Result) changeColumns() []*census.Column {

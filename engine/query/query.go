@@ -16,12 +16,15 @@ type View struct {
 }
 
 // All lists every row of a run, in the order in which they were found.
-func All(run *census.Run) []uint32 { return numbered(run.Rows.Len()) }
+func All(run *census.Run) []uint32 { return Since(run, 0) }
 
-func numbered(count int) []uint32 {
-	rows := make([]uint32, count)
+// Since lists the rows that were found after the first so many.
+func Since(run *census.Run, first int) []uint32 { return numbered(first, run.Rows.Len()) }
+
+func numbered(from, to int) []uint32 {
+	rows := make([]uint32, to-from)
 	for i := range rows {
-		rows[i] = uint32(i)
+		rows[i] = uint32(from + i)
 	}
 	return rows
 }

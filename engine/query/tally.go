@@ -54,7 +54,7 @@ func largestFirst(ctx context.Context, tallies []*tally) ([]*group, error) {
 		blocks = append(blocks, t.blocks...)
 	}
 	all := slices.Concat(blocks...)
-	order := numbered(len(all))
+	order := numbered(0, len(all))
 	if err := radixSort(ctx, order, &ranking{text: func(_ *folder, i, _ int) string { return all[i].name }}); err != nil {
 		return nil, err
 	}

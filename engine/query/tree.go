@@ -75,24 +75,22 @@ type Node struct {
 const OwnPages = "(pages here)"
 
 // Children gives one level of the tree, largest first. The zero Place has the hosts as its
-// children. Any other has its subfolders, and a Direct node if it has pages of its own.
-func Children(ctx context.Context, run *census.Run, rows []uint32, parent Place) ([]Node, error) {
+// children. Any other has its subfolders, and a Direct node if it has pages of its own. Earlier
+// are its children among other rows, which are added in: a growing run need only have its new rows counted.
+func Children(ctx context.Context, run *census.Run, rows []uint32, parent Place, earlier ...Node) ([]Node, error) {
 	if parent.Direct {
 		return nil, ctx.Err()
 	}
-	store := run.Rows
+	groupOf, nodeOf := parent.folders(run.Rows)
 	if parent == (Place{}) {
-		return hostNodes(ctx, store, rows)
+		groupOf, nodeOf = hosts(run.Rows)
 	}
-	inside, tallies := parent.test(store), PerWorker(newTally)
-	above := max(len(parent.Folder)-1, 0)
+	tallies := PerWorker(newTally)
 	err := scan(ctx, NewSet(rows), func(worker int, block []uint32) error {
 		for _, row := range block {
-			if inside(int(row)) {
-				path := store.Path(int(row))
-				folder := path[:above+len(parent.subfolder(path))]
-				g := tallies[worker].add(folder)
-				g.branches = g.branches || weburl.Section(path[len(folder)-1:]) != "/"
+			if name, below, inside := groupOf(int(row)); inside {
+				g := tallies[worker].add(name)
+				g.branches = g.branches || weburl.Section(below) != "/"
 			}
 		}
 		return nil
@@ -100,43 +98,58 @@ func Children(ctx context.Context, run *census.Run, rows []uint32, parent Place)
 	if err != nil {
 		return nil, err
 	}
-	groups, err := largestFirst(ctx, tallies)
+	groups, err := largestFirst(ctx, append(tallies, tallyOf(earlier)))
 	if err != nil {
 		return nil, err
 	}
 	nodes := make([]Node, len(groups))
 	for i, g := range groups {
-		nodes[i] = Node{weburl.Decode(strings.Trim(g.name[above:], "/")), Place{Host: parent.Host, Folder: g.name}, g.count, g.branches}
-		if g.name == parent.folder() {
-			nodes[i].Name, nodes[i].Place.Direct = OwnPages, true
-		}
+		nodes[i].Name, nodes[i].Place = nodeOf(g.name)
+		nodes[i].Count, nodes[i].HasChildren = g.count, g.branches
 	}
 	return nodes, nil
 }
 
-func hostNodes(ctx context.Context, store *census.Rows, rows []uint32) ([]Node, error) {
-	hosts := make([]string, len(store.Origins))
-	for number, origin := range store.Origins {
-		hosts[number] = weburl.Host(origin)
-	}
-	tallies := PerWorker(newTally)
-	err := scan(ctx, NewSet(rows), func(worker int, block []uint32) error {
-		for _, row := range block {
-			g := tallies[worker].add(hosts[store.OriginNumber(int(row))])
-			g.branches = g.branches || weburl.Section(store.Path(int(row))) != "/"
+type (
+	// grouper names the child that a row is in, if any, and gives the part of its path below that child.
+	grouper func(row int) (name, below string, inside bool)
+	// namer gives a child's name for people, and its place.
+	namer func(name string) (string, Place)
+)
+
+func (p Place) folders(store *census.Rows) (grouper, namer) {
+	inside, above := p.test(store), max(len(p.Folder)-1, 0)
+	groupOf := func(row int) (name, below string, _ bool) {
+		if !inside(row) {
+			return "", "", false
 		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
+		path := store.Path(row)
+		end := above + len(p.subfolder(path))
+		return path[:end], path[end-1:], true
 	}
-	groups, err := largestFirst(ctx, tallies)
-	if err != nil {
-		return nil, err
+	return groupOf, func(folder string) (string, Place) {
+		if folder == p.folder() {
+			return OwnPages, Place{Host: p.Host, Folder: folder, Direct: true}
+		}
+		return weburl.Decode(strings.Trim(folder[above:], "/")), Place{Host: p.Host, Folder: folder}
 	}
-	nodes := make([]Node, len(groups))
-	for i, g := range groups {
-		nodes[i] = Node{readableHost(g.name), Place{Host: g.name}, g.count, g.branches}
+}
+
+func hosts(store *census.Rows) (grouper, namer) {
+	names := make([]string, len(store.Origins))
+	for number, origin := range store.Origins {
+		names[number] = weburl.Host(origin)
 	}
-	return nodes, nil
+	groupOf := func(row int) (name, below string, _ bool) {
+		return names[store.OriginNumber(row)], store.Path(row), true
+	}
+	return groupOf, func(host string) (string, Place) { return readableHost(host), Place{Host: host} }
+}
+
+func tallyOf(nodes []Node) *tally {
+	groups := make([]group, len(nodes))
+	for i, node := range nodes {
+		groups[i] = group{cmp.Or(node.Place.Folder, node.Place.Host), node.Count, node.HasChildren}
+	}
+	return &tally{blocks: [][]group{groups}}
 }

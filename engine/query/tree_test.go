@@ -15,6 +15,10 @@ func TestEveryNodeCountsWhatItsPlaceSelects(t *testing.T) {
 	var walk func(rows []uint32, parent Place) []Node
 	walk = func(rows []uint32, parent Place) []Node {
 		nodes, sum := must(Children(t.Context(), run, rows, parent)), 0
+		earlier := must(Children(t.Context(), run, rows[:len(rows)/2], parent))
+		if grown := must(Children(t.Context(), run, rows[len(rows)/2:], parent, earlier...)); !slices.Equal(grown, nodes) {
+			t.Fatalf("in two steps, %+v has the children %+v, and at once %+v", parent, grown, nodes)
+		}
 		for _, node := range nodes {
 			inside := must(Select(t.Context(), run, rows, Filter{Place: node.Place}))
 			if sum += node.Count; len(inside) != node.Count || node.Name == "" {

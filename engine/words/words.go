@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Number writes n with thousands separators.
@@ -89,4 +90,18 @@ func List(items []string, limit int) string {
 		return strings.Join(items, "")
 	}
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+// If is text where the condition holds, and nothing elsewhere.
+func If(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+// Capitalised starts text with a capital.
+func Capitalised(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
 }

@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"sitecensus/engine/fault"
@@ -40,8 +39,7 @@ func Sentence(text string) string {
 	text = flagWithValue.ReplaceAllStringFunc(flagAfterLabel.ReplaceAllString(text, ""), nameOption)
 	// A first word such as "example.com" or "robots.txt" keeps its case.
 	if word, _, _ := strings.Cut(text, " "); !strings.ContainsAny(word, "./") {
-		first, size := utf8.DecodeRuneInString(text)
-		text = string(unicode.ToUpper(first)) + text[size:]
+		text = words.Capitalised(text)
 	}
 	if last, _ := utf8.DecodeLastRuneInString(text); !strings.ContainsRune(".?…", last) {
 		text += "."

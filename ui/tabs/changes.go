@@ -279,7 +279,7 @@ func (c *changesTab) sectionMarks() []chart.Mark {
 			_, sign, ink := changeLook(list.Name)
 			maybe := list.Name == "maybe_added" || list.Name == "maybe_removed"
 			marks = append(marks, chart.Mark{
-				Label: readable(section.Section), Value: counts[list.Name], Sign: textIf(maybe, "maybe ") + cmp.Or(sign, "changed "), Ink: ink, Hollow: maybe,
+				Label: readable(section.Section), Value: counts[list.Name], Sign: words.If(maybe, "maybe ") + cmp.Or(sign, "changed "), Ink: ink, Hollow: maybe,
 				Caption: list.Label + ": " + words.Number(counts[list.Name]),
 				OnTap: func() {
 					c.showList(list.Name)
@@ -321,7 +321,7 @@ func (c *changesTab) label() string {
 
 func (c *changesTab) status() string {
 	if c.answer == nil || c.table.source.run == nil {
-		return textIf(c.worker.Busy(), "Comparing…")
+		return words.If(c.worker.Busy(), "Comparing…")
 	}
 	return c.label() + ": " + c.table.status()
 }
@@ -331,7 +331,7 @@ func (c *changesTab) offer() Offer {
 		return c.tabs.urls.offer()
 	}
 	offer := c.table.offer()
-	offer.What, offer.Name = textIf(len(c.table.shown.rows) < len(c.table.shown.sorted), "the current view of ")+"the list “"+c.label()+"”", c.list
+	offer.What, offer.Name = words.If(len(c.table.shown.rows) < len(c.table.shown.sorted), "the current view of ")+"the list “"+c.label()+"”", c.list
 	return offer
 }
 

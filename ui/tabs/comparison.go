@@ -92,12 +92,12 @@ func (c *changesTab) findHeadline() {
 			}
 		})
 	case run.Status.Whole() && other.Status.Whole() && run.Options == other.Options && run.Seed == other.Seed:
-		host.SetHeadline(headline("Total "+textIf(growth >= 0, "+")+words.Number(growth), other))
+		host.SetHeadline(headline("Total "+words.If(growth >= 0, "+")+words.Number(growth), other))
 	}
 }
 
 func runName(info census.Info) string {
-	name := cmp.Or(info.Name, textIf(info.Imported, filepath.Base(info.Seed)), info.Site())
-	name = words.Plain(words.Shorten(name, 40)) + ", " + textIf(info.Imported, "imported ") + look.When(info.Started)
-	return name + textIf(!info.Status.Whole(), " ("+string(info.Status)+")")
+	name := cmp.Or(info.Name, words.If(info.Imported, filepath.Base(info.Seed)), info.Site())
+	name = words.Plain(words.Shorten(name, 40)) + ", " + words.If(info.Imported, "imported ") + look.When(info.Started)
+	return name + words.If(!info.Status.Whole(), " ("+string(info.Status)+")")
 }

@@ -103,7 +103,7 @@ func (r *dateRange) clear(c *criteria) { r.set(c, "", query.Filter{}) }
 func (r *dateRange) choices() choices {
 	chosen := periodName(&r.bar.table.criteria)
 	period := func(name string, f query.Filter) choice {
-		return choice{label: capitalised(name), chosen: name == chosen, pick: func() {
+		return choice{label: words.Capitalised(name), chosen: name == chosen, pick: func() {
 			r.bar.table.change(func(c *criteria) { r.set(c, name, f) })
 		}}
 	}

@@ -104,7 +104,7 @@ func (t *Tabs) findingFacts(row int) []fact {
 		}
 		icon, ink := severityLook(finding.Severity)
 		facts = append(facts, fact{
-			label: capitalised(string(finding.Severity)), text: text, icon: icon, ink: ink, wide: true,
+			label: words.Capitalised(string(finding.Severity)), text: text, icon: icon, ink: ink, wide: true,
 			onTap: func() { t.showFinding(finding.Rule) },
 		})
 	}

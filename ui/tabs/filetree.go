@@ -124,7 +124,7 @@ func fileRemarks(file *census.File) []string {
 }
 
 func outcomeCell(file *census.File) grid.Cell {
-	cell := grid.Cell{Text: capitalised(string(file.Outcome)), Icon: theme.WarningIcon(), Ink: theme.ColorNameWarning}
+	cell := grid.Cell{Text: words.Capitalised(string(file.Outcome)), Icon: theme.WarningIcon(), Ink: theme.ColorNameWarning}
 	switch {
 	case file.Outcome == census.FileRead && len(file.Repairs) > 0:
 		cell.Text = "Repaired"

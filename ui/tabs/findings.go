@@ -169,7 +169,7 @@ func (f *findingsTab) show() {
 	}
 	report := f.filtered()
 	for _, finding := range report.Findings {
-		add(capitalised(string(finding.Severity))+"s", ruleLine{rule: finding.Rule, finding: finding})
+		add(words.Capitalised(string(finding.Severity))+"s", ruleLine{rule: finding.Rule, finding: finding})
 		widest = max(widest, finding.Count)
 	}
 	for _, skipped := range report.NotChecked {
@@ -240,10 +240,10 @@ func (f *findingsTab) explain(line ruleLine) {
 		case len(f.report.NotChecked) > 0:
 			head.text += " in what could be checked"
 		}
-		facts = []fact{head, hint(words.Count(len(f.report.Passed), "rule") + " passed." + textIf(len(f.report.NotChecked) > 0,
+		facts = []fact{head, hint(words.Count(len(f.report.Passed), "rule") + " passed." + words.If(len(f.report.NotChecked) > 0,
 			" This run has no evidence for "+words.Count(len(f.report.NotChecked), "other")+"; select one to see why."))}
 	case line.finding != nil:
-		head.text = capitalised(string(line.rule.Severity)) + ". " + look.Sentence(line.finding.Message)
+		head.text = words.Capitalised(string(line.rule.Severity)) + ". " + look.Sentence(line.finding.Message)
 		facts = []fact{head, {label: "What is wrong", text: line.rule.When, wide: true}}
 	case line.reason != "":
 		head.text = "Not checked: " + line.rule.Title

@@ -122,7 +122,7 @@ func (o *overviewTab) show() {
 	o.months.Set(o.monthMarks(profile.Months, run.Started), none)
 	var removed []chart.Mark
 	for _, share := range run.Removed.Shares() {
-		removed = append(removed, chart.Mark{Label: capitalised(share.Name), Value: share.Count, Ink: look.ColorMuted})
+		removed = append(removed, chart.Mark{Label: words.Capitalised(share.Name), Value: share.Count, Ink: look.ColorMuted})
 	}
 	o.removed.Set(removed, "The filters removed nothing")
 	o.history.Set(o.historyMarks(run), "Map this site again to see how it grows")
@@ -161,7 +161,7 @@ func (o *overviewTab) totals(run *census.Run, profile *query.Profile) []chart.Ma
 	}
 	if report := o.tabs.audit.value; report != nil {
 		findings := figure(len(report.Findings), "finding", func() { o.tabs.Select(Findings) })
-		findings.Label += textIf(len(report.NotChecked) > 0, " so far")
+		findings.Label += words.If(len(report.NotChecked) > 0, " so far")
 		if len(report.Findings) > 0 {
 			_, findings.Ink = severityLook(report.Findings[0].Severity)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"sitecensus/engine/census"
 	"sitecensus/engine/query"
+	"sitecensus/engine/weburl"
 	"sitecensus/engine/words"
 	"sitecensus/ui/grid"
 	"sitecensus/ui/look"
@@ -64,9 +65,13 @@ func (s *sectionTree) show(run *census.Run) {
 
 // count fills in the open levels that are missing or older than the run.
 func (s *sectionTree) count() {
-	run, known := s.run, levels{}
-	if s.counted != nil && s.counted.Rows.Lineage == run.Rows.Lineage && s.counted.Rows.Len() == run.Rows.Len() {
-		known = maps.Clone(s.levels)
+	run, known, earlier, counted := s.run, levels{}, levels{}, 0
+	if s.counted != nil && s.counted.Rows.Lineage == run.Rows.Lineage {
+		if counted = s.counted.Rows.Len(); counted == run.Rows.Len() {
+			known = maps.Clone(s.levels)
+		} else if counted < run.Rows.Len() && hasSeveralHosts(s.counted) == hasSeveralHosts(run) {
+			earlier = s.levels
+		}
 	}
 	missing := slices.DeleteFunc(slices.Collect(maps.Keys(s.open)), func(p query.Place) bool { return known[p] != nil })
 	if len(missing) == 0 || s.worker.Busy() {
@@ -75,9 +80,12 @@ func (s *sectionTree) count() {
 	rest := s.pace.start(run.Status == census.Running && len(known) == 0 && len(s.levels[query.Place{}]) > 0)
 	look.Go(&s.worker, func(ctx context.Context) (levels, error) {
 		rest(ctx)
-		rows := query.All(run)
 		for _, place := range missing {
-			nodes, err := childrenOf(ctx, run, rows, place)
+			first := 0
+			if earlier[place] != nil {
+				first = counted
+			}
+			nodes, err := query.Children(ctx, run, query.Since(run, first), parentFor(run, place), earlier[place]...)
 			if err != nil {
 				return nil, err
 			}
@@ -96,17 +104,17 @@ func (s *sectionTree) count() {
 	})
 }
 
-// childrenOf skips the level of hosts where there is only one.
-func childrenOf(ctx context.Context, run *census.Run, rows []uint32, place query.Place) ([]query.Node, error) {
-	if place == (query.Place{}) && len(run.Rows.Origins) > 1 {
-		if hosts, err := query.Children(ctx, run, rows, place); err != nil || len(hosts) > 1 {
-			return hosts, err
-		}
-	}
-	if place == (query.Place{}) {
+// parentFor skips the level of hosts where there is only one.
+func parentFor(run *census.Run, place query.Place) query.Place {
+	if place == (query.Place{}) && !hasSeveralHosts(run) {
 		place.Folder = "/"
 	}
-	return query.Children(ctx, run, rows, place)
+	return place
+}
+
+func hasSeveralHosts(run *census.Run) bool {
+	origins := run.Rows.Origins
+	return slices.ContainsFunc(origins, func(origin string) bool { return weburl.Host(origin) != weburl.Host(origins[0]) })
 }
 
 func (s *sectionTree) list() {

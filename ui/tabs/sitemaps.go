@@ -250,7 +250,7 @@ func (s *sitemapsTab) fileFacts(row int) []fact {
 func (s *sitemapsTab) status() string {
 	total := len(s.tabs.run.Sitemaps)
 	if !s.tree.flat {
-		return counted(total, total, s.grid.Selection().Len(), "sitemap") + textIf(s.tree.unread > 0, ". "+words.Number(s.tree.unread)+" not read to the end")
+		return counted(total, total, s.grid.Selection().Len(), "sitemap") + words.If(s.tree.unread > 0, ". "+words.Number(s.tree.unread)+" not read to the end")
 	}
 	return counted(len(s.tree.numbers), total, s.grid.Selection().Len(), "sitemap")
 }

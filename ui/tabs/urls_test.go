@@ -200,6 +200,22 @@ func TestTreeOpensLazilyAndShowsMore(t *testing.T) {
 	}
 }
 
+func TestTreeFollowsAGrowingRun(t *testing.T) {
+	b := census.NewBuilder()
+	add(b, site, "/blog/a", 0)
+	d := newDesk(t, runOf(b))
+	for _, step := range []struct{ origin, path, want string }{
+		{site, "/blog/b", "All URLs 2 blog 2"},
+		{site, "/shop/c", "All URLs 3 blog 2 shop 1"},
+		{"https://help.example.com", "/faq", "All URLs 4 example.com 3 help.example.com 1"},
+		{site, "/shop/d", "All URLs 5 example.com 4 help.example.com 1"},
+	} {
+		add(b, step.origin, step.path, 0)
+		d.Update(runOf(b))
+		d.wantText(d.urls.sections.grid, step.want)
+	}
+}
+
 func TestCopyIsWholeOrRefused(t *testing.T) {
 	d := newDesk(t, runOf(grow(census.NewBuilder(), maxCopiedRows+1, 100)))
 	d.SelectAll()

@@ -223,18 +223,3 @@ func counted(shown, total, selected int, noun string) string {
 	}
 	return text
 }
-
-func textIf(condition bool, text string) string {
-	if condition {
-		return text
-	}
-	return ""
-}
-
-// capitalised makes a label of one of the engine's own names, such as a severity.
-func capitalised(text string) string {
-	if text == "" {
-		return text
-	}
-	return strings.ToUpper(text[:1]) + text[1:]
-}
