@@ -22,9 +22,10 @@ type sorter struct {
 type span struct{ from, to, level int }
 
 const (
-	splitBits     = 12
-	splitDigits   = 1 << splitBits
-	smallSpanRows = 1 << 15
+	// A longer span is split by a wider digit, so that its parts still fit a core's cache.
+	fewestSplitBits, mostSplitBits = 12, 16
+	splitDigits                    = 1 << mostSplitBits
+	smallSpanRows                  = 1 << 15
 	// smallSpans is how many pieces a large sort is cut into at least, to keep all workers busy.
 	smallSpans = 32
 )
@@ -140,7 +141,8 @@ func (s *sorter) split(ctx context.Context, whole span) ([]span, error) {
 	if s.digits == nil {
 		s.digits = make([]digitTable, workers)
 	}
-	shift := shiftFor(low, high, splitBits)
+	shift := shiftFor(low, high, min(max(bits.Len(uint(whole.to-whole.from)>>7), fewestSplitBits), mostSplitBits))
+	used := int((high-low)>>shift) + 1
 	share := func(task int) (from, to int) {
 		size := whole.to - whole.from
 		return whole.from + size*task/workers, whole.from + size*(task+1)/workers
@@ -148,7 +150,7 @@ func (s *sorter) split(ctx context.Context, whole span) ([]span, error) {
 	err = Parallel(ctx, workers, func(_, task int) error {
 		from, to := share(task)
 		table := &s.digits[task]
-		clear(table[:])
+		clear(table[:used])
 		for _, key := range s.keys[from:to] {
 			digit := &table[(key-low)>>shift%splitDigits]
 			digit.place, digit.set, digit.clear = digit.place+1, digit.set|key, digit.clear|^key
@@ -159,7 +161,7 @@ func (s *sorter) split(ctx context.Context, whole span) ([]span, error) {
 	if err != nil {
 		return nil, err
 	}
-	parts := s.placeDigits(whole)
+	parts := s.placeDigits(whole, used)
 	return parts, Parallel(ctx, workers, func(_, task int) error {
 		from, to := share(task)
 		table, source, rows := &s.digits[task], s.spare[from:to], s.rows
@@ -173,9 +175,9 @@ func (s *sorter) split(ctx context.Context, whole span) ([]span, error) {
 }
 
 // placeDigits turns the counts into places, and lists the parts that will need more sorting.
-func (s *sorter) placeDigits(whole span) (parts []span) {
+func (s *sorter) placeDigits(whole span, used int) (parts []span) {
 	end := whole.from
-	for value := range splitDigits {
+	for value := range used {
 		part := span{from: end, level: whole.level}
 		var set, unset uint64
 		for task := range s.digits {
@@ -184,7 +186,7 @@ func (s *sorter) placeDigits(whole span) (parts []span) {
 			set, unset = set|digit.set, unset|digit.clear
 		}
 		undecided := true
-		if allEqual := set&unset == 0; allEqual {
+		if tie := set&unset>>s.hintBits(whole.level) == 0; tie {
 			part.level, undecided = s.after(whole.level, set)
 		}
 		if part.to = end; part.to-part.from > 1 && undecided {

@@ -12,6 +12,9 @@ import (
 // a level at a time. Each number is a level; the levels after them are positions in the text.
 type ranking struct {
 	numbers []func(keys []uint64, rows []uint32)
+	// hinted is how many low bits of the last number only foretell the text. They let a split make
+	// smaller parts, but rows that differ only in them can be left to the text.
+	hinted uint
 	// text gives at least so many bytes of a row's text, if it has them.
 	text func(f *folder, row, enough int) string
 	// start is where the texts begin to differ. With 0, an empty text sorts last.
@@ -28,6 +31,13 @@ const (
 )
 
 func (r *ranking) isText(level int) bool { return level >= len(r.numbers) }
+
+func (r *ranking) hintBits(level int) uint {
+	if level != len(r.numbers)-1 {
+		return 0
+	}
+	return r.hinted
+}
 
 // position is where in the texts a level's keys begin.
 func (r *ranking) position(level int) int { return r.start + level - len(r.numbers) }

@@ -67,15 +67,30 @@ func ascend(rows []uint32) {
 	}
 }
 
-// shortestFirst ranks by segments and length, which one digit can hold; then by origin and path.
+// shortestFirst ranks by segments and length; then by origin and path. On the usual site, one
+// digit can hold all of that up to the start of the path.
 func shortestFirst(store *census.Rows, flip uint64) *ranking {
-	lengths := uint64(longestPath(store)) + 1
-	r := byAddress(store, func(origin string) string { return origin }, flip)
-	r.text = func(_ *folder, row, _ int) string { return store.Path(row) }
-	r.numbers = slices.Insert(r.numbers, 0, func(keys []uint64, rows []uint32) {
+	const fewOrigins, letterBits = 8, 7 // paths are ASCII
+	lengths, ranks := uint64(longestPath(store))+1, originRanks(store, func(origin string) string { return origin })
+	size := func(path string) uint64 { return uint64(weburl.Depth(path))*lengths + uint64(len(path)) }
+	r := &ranking{start: len("/"), warm: store.WarmPaths, flip: flip, text: func(_ *folder, row, _ int) string { return store.Path(row) }}
+	if len(ranks) > fewOrigins {
+		r.numbers = append(r.numbers, func(keys []uint64, rows []uint32) {
+			for i, row := range rows {
+				keys[i] = size(store.Path(int(row))) ^ flip
+			}
+		}, byOrigin(store, ranks, flip))
+		return r
+	}
+	r.hinted = letterBits
+	r.numbers = append(r.numbers, func(keys []uint64, rows []uint32) {
 		for i, row := range rows {
 			path := store.Path(int(row))
-			keys[i] = (uint64(weburl.Depth(path))*lengths + uint64(len(path))) ^ flip
+			key := (size(path)*uint64(len(ranks)) + uint64(ranks[store.OriginNumber(int(row))])) << letterBits
+			if len(path) > r.start {
+				key |= uint64(path[r.start] % (1 << letterBits))
+			}
+			keys[i] = key ^ flip
 		}
 	})
 	return r
@@ -92,17 +107,16 @@ func longestPath(store *census.Rows) (longest uint32) {
 }
 
 func alphabetical(store *census.Rows, flip uint64) *ranking {
-	r := byAddress(store, weburl.Readable, flip)
+	r := &ranking{start: len("/"), warm: store.WarmPaths, flip: flip}
 	r.text = func(f *folder, row, enough int) string { return f.prefix(store.Path(row), true, enough) }
+	if len(store.Origins) > 1 {
+		r.numbers = append(r.numbers, byOrigin(store, originRanks(store, weburl.Readable), flip))
+	}
 	return r
 }
 
-// byAddress ranks by origin, as spelled by name. The caller adds the text of the path.
-func byAddress(store *census.Rows, name func(origin string) string, flip uint64) *ranking {
-	r := &ranking{start: len("/"), warm: store.WarmPaths, flip: flip}
-	if len(store.Origins) < 2 {
-		return r
-	}
+// originRanks gives each origin's place in the order of the origins, as spelled by name.
+func originRanks(store *census.Rows, name func(origin string) string) []uint32 {
 	// The slash that starts every path decides between "a.com" and "a.com.au".
 	names, order := make([]string, len(store.Origins)), make([]uint32, len(store.Origins))
 	for number, origin := range store.Origins {
@@ -113,12 +127,15 @@ func byAddress(store *census.Rows, name func(origin string) string, flip uint64)
 	for rank, number := range order {
 		ranks[number] = uint32(rank)
 	}
-	r.numbers = append(r.numbers, func(keys []uint64, rows []uint32) {
+	return ranks
+}
+
+func byOrigin(store *census.Rows, ranks []uint32, flip uint64) func(keys []uint64, rows []uint32) {
+	return func(keys []uint64, rows []uint32) {
 		for i, row := range rows {
 			keys[i] = uint64(ranks[store.OriginNumber(int(row))]) ^ flip
 		}
-	})
-	return r
+	}
 }
 
 func byNumber(run *census.Run, column *census.Column, flip uint64) *ranking {

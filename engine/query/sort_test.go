@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -120,6 +121,19 @@ func TestSortSplitsLargeSpans(t *testing.T) {
 		checkSort(t, run, Order{Column: census.URLColumn})
 	}
 	checkSort(t, querytest.Awkward(1, 2*count), Order{})
+	// A few long paths leave a digit room for all, some or none of a key's hint.
+	for i, longest := range []int{10, 60, 8000} {
+		for _, origins := range []int{1, 3, 20} {
+			run := querytest.Of(count, func(n int) (string, string) {
+				path := fmt.Sprintf("/%c%x", "09AZaz~%"[n%8], uint32(n)*2654435761)
+				if n%5000 == 0 {
+					path += strings.Repeat("/x", longest/2)
+				}
+				return fmt.Sprintf("https://h%d.test", n%origins*7%20), path
+			})
+			checkSort(t, run, Order{Descending: (i+origins)%2 == 0})
+		}
+	}
 }
 
 func paths(run *census.Run, rows []uint32) string {
