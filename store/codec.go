@@ -44,10 +44,19 @@ func must[T any](value T, err error) T {
 
 type number interface{ ~uint16 | ~uint32 | ~int64 }
 
+// resized has so many items, of any value, in the memory of room if that is large enough.
+func resized[T any](room []T, count int) []T {
+	if cap(room) < count {
+		return make([]T, count)
+	}
+	return room[:count]
+}
+
 // encoder writes the columns of one part after another, and reuses its buffers.
 type encoder struct {
 	out, frame, plane []byte
 	lengths           []uint32
+	stats             statColumns
 	err               error
 }
 
@@ -101,7 +110,7 @@ func encodeNumbers[N number](e *encoder, values []N) {
 	planes := (bits.Len64(uint64(highest-lowest)) + 7) / 8
 	e.uvarint(uint64(lowest))
 	e.uvarint(uint64(planes))
-	plane := slices.Grow(e.plane[:0], len(values))[:len(values)]
+	plane := resized(e.plane, len(values))
 	for shift := 0; shift < planes*8; shift += 8 {
 		for i, value := range values {
 			plane[i] = byte(uint64(value-lowest) >> (shift & 63))
@@ -115,6 +124,7 @@ func encodeNumbers[N number](e *encoder, values []N) {
 // and finish reports it.
 type decoder struct {
 	rest, plane []byte
+	stats       statColumns
 	failed      bool
 	// allowance, if set, is the bytes that all decoders of a run may still unpack.
 	allowance *atomic.Int64
@@ -180,7 +190,7 @@ func (d *decoder) json(value any) {
 }
 
 func (d *decoder) texts() census.Texts {
-	ends := decodeNumbers[uint32](d)
+	ends := decodeNumbers[uint32](d, nil)
 	var total uint64
 	for i, length := range ends {
 		total += uint64(length)
@@ -195,7 +205,8 @@ func (d *decoder) texts() census.Texts {
 	return census.Texts{}
 }
 
-func decodeNumbers[N number](d *decoder) []N {
+// decodeNumbers reuses room if that is large enough.
+func decodeNumbers[N number](d *decoder, room []N) []N {
 	count := int(d.uvarint(census.ChunkRows))
 	if count == 0 {
 		return nil
@@ -203,7 +214,7 @@ func decodeNumbers[N number](d *decoder) []N {
 	if !d.affords(count * binary.Size(N(0))) {
 		return nil
 	}
-	values, lowest := make([]N, count), N(d.uvarint(math.MaxUint64))
+	values, lowest := resized(room, count), N(d.uvarint(math.MaxUint64))
 	for i := range values {
 		values[i] = lowest
 	}

@@ -133,23 +133,48 @@ func encodeRows(e *encoder, chunks []*census.Chunk) {
 	c := chunks[0]
 	encodeNumbers(e, c.Origins)
 	e.texts(c.Paths)
-	encodeNumbers(e, c.Lastmods)
-	encodeNumbers(e, c.Files)
-	encodeNumbers(e, c.Priorities)
-	encodeNumbers(e, c.Marks)
+	columns := e.stats.resize(len(c.Stats))
+	for i, s := range c.Stats {
+		columns.lastmods[i], columns.files[i], columns.priorities[i], columns.marks[i] = s.Lastmod, s.File, s.Priority, s.Marks
+	}
+	encodeNumbers(e, columns.lastmods)
+	encodeNumbers(e, columns.files)
+	encodeNumbers(e, columns.priorities)
+	encodeNumbers(e, columns.marks)
 	e.texts(c.Details)
 }
 
 func decodeRows(d *decoder) []*census.Chunk {
-	return []*census.Chunk{{
-		Origins:    decodeNumbers[uint32](d),
-		Paths:      d.texts(),
-		Lastmods:   decodeNumbers[date.Date](d),
-		Files:      decodeNumbers[uint32](d),
-		Priorities: decodeNumbers[census.Priority](d),
-		Marks:      decodeNumbers[census.Marks](d),
-		Details:    d.texts(),
-	}}
+	return []*census.Chunk{{Origins: decodeNumbers[uint32](d, nil), Paths: d.texts(), Stats: decodeStats(d), Details: d.texts()}}
+}
+
+// statColumns is census.Stats as they are saved: a column for each field, since that packs best.
+type statColumns struct {
+	lastmods   []date.Date
+	files      []uint32
+	priorities []census.Priority
+	marks      []census.Marks
+}
+
+func (c *statColumns) resize(rows int) *statColumns {
+	c.lastmods, c.files = resized(c.lastmods, rows), resized(c.files, rows)
+	c.priorities, c.marks = resized(c.priorities, rows), resized(c.marks, rows)
+	return c
+}
+
+func decodeStats(d *decoder) []census.Stats {
+	c := &d.stats
+	c.lastmods, c.files = decodeNumbers(d, c.lastmods), decodeNumbers(d, c.files)
+	c.priorities, c.marks = decodeNumbers(d, c.priorities), decodeNumbers(d, c.marks)
+	if rows := len(c.lastmods); len(c.files) != rows || len(c.priorities) != rows || len(c.marks) != rows {
+		d.fail()
+		return nil
+	}
+	stats := make([]census.Stats, len(c.lastmods))
+	for i := range stats {
+		stats[i] = census.Stats{Lastmod: c.lastmods[i], File: c.files[i], Priority: c.priorities[i], Marks: c.marks[i]}
+	}
+	return stats
 }
 
 func encodeFacts(e *encoder, chunks []*census.FactChunk) {
@@ -158,5 +183,5 @@ func encodeFacts(e *encoder, chunks []*census.FactChunk) {
 }
 
 func decodeFacts(d *decoder) []*census.FactChunk {
-	return []*census.FactChunk{{Rows: decodeNumbers[uint32](d), Details: d.texts()}}
+	return []*census.FactChunk{{Rows: decodeNumbers[uint32](d, nil), Details: d.texts()}}
 }

@@ -89,7 +89,8 @@ func originOf(url string) origin {
 func (s *scene) describeHosts() {
 	s.hosts = make([]host, len(s.Rows.Origins))
 	for _, chunk := range s.Rows.Chunks {
-		for i, marks := range chunk.Marks {
+		for i := range chunk.Stats {
+			marks := chunk.Stats[i].Marks
 			if marks.Source() == census.FromSitemap {
 				s.hosts[chunk.Origins[i]].listed = true
 			}

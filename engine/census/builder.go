@@ -55,10 +55,7 @@ func (r *Rows) copy() *Rows {
 	twin.Chunks, twin.Facts, twin.latest = slices.Clone(r.Chunks), slices.Clone(r.Facts), slices.Clone(r.latest)
 	if last := len(r.Chunks) - 1; last >= 0 {
 		c := r.Chunks[last]
-		twin.Chunks[last] = &Chunk{
-			slices.Clip(c.Origins), c.Paths.clip(), slices.Clip(c.Lastmods), slices.Clip(c.Files),
-			slices.Clip(c.Priorities), slices.Clip(c.Marks), c.Details.clip(),
-		}
+		twin.Chunks[last] = &Chunk{slices.Clip(c.Origins), c.Paths.clip(), slices.Clip(c.Stats), c.Details.clip()}
 	}
 	if last := len(r.Facts) - 1; last >= 0 {
 		c := r.Facts[last]
@@ -86,10 +83,7 @@ func (b *Builder) Add(e *Entry, hash uint32) int {
 	c, i := b.locate(row)
 	c.Origins = append(c.Origins, b.originNumber(e.Origin))
 	c.Paths.put(i, e.Path)
-	c.Lastmods = append(c.Lastmods, e.Lastmod)
-	c.Files = append(c.Files, e.File)
-	c.Priorities = append(c.Priorities, e.Priority)
-	c.Marks = append(c.Marks, e.Marks)
+	c.Stats = append(c.Stats, Stats{e.Lastmod, e.File, e.Priority, e.Marks})
 	if len(e.Details) > 0 {
 		c.Details.put(i, b.sharePrefixes(e.Details))
 	}
@@ -104,10 +98,7 @@ func (b *Builder) startChunk() {
 	c := &Chunk{}
 	if len(b.Chunks) > 0 {
 		previous := b.Chunks[len(b.Chunks)-1]
-		c = &Chunk{
-			make([]uint32, 0, ChunkRows), previous.Paths.next(), make([]date.Date, 0, ChunkRows), make([]uint32, 0, ChunkRows),
-			make([]Priority, 0, ChunkRows), make([]Marks, 0, ChunkRows), previous.Details.next(),
-		}
+		c = &Chunk{make([]uint32, 0, ChunkRows), previous.Paths.next(), make([]Stats, 0, ChunkRows), previous.Details.next()}
 	}
 	b.Chunks, b.latest, b.owned = append(b.Chunks, c), append(b.latest, nil), append(b.owned, true)
 }
@@ -215,7 +206,7 @@ func (r *Rows) Select(rows []uint32) *Rows {
 		c, i := r.locate(int(from))
 		all = r.details(all[:0], int(from))
 		row := b.Add(&Entry{
-			r.Address(int(from)), c.Lastmods[i], c.Files[i], c.Priorities[i], c.Marks[i], Details(all[len(all)-1]),
+			r.Address(int(from)), c.Stats[i].Lastmod, c.Stats[i].File, c.Stats[i].Priority, c.Stats[i].Marks, Details(all[len(all)-1]),
 		}, 0)
 		for fact := len(all) - 2; fact >= 0; fact-- {
 			b.Learn(row, Details(all[fact]))

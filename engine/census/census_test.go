@@ -133,7 +133,7 @@ func TestAssembleRefusesChunksThatDoNotFit(t *testing.T) {
 	for name, damage := range map[string]func(*Rows){
 		"":       func(*Rows) {},
 		"origin": func(r *Rows) { r.Origins = nil },
-		"column": func(r *Rows) { r.Chunks[0].Marks = nil },
+		"column": func(r *Rows) { r.Chunks[0].Stats = nil },
 		"offset": func(r *Rows) { r.Chunks[0].Paths.Ends[0] = 99 },
 		"fact":   func(r *Rows) { r.Facts[0].Rows[0] = 1 },
 		"short":  func(r *Rows) { r.Chunks = append(r.Chunks, r.Chunks[0]) },

@@ -13,13 +13,19 @@ const ChunkRows = 8192
 // row costs 24 bytes beside its path. Chunks only grow at their end; what is learnt about a row
 // later goes into a FactChunk.
 type Chunk struct {
-	Origins    []uint32 // positions in Rows.Origins
-	Paths      Texts
-	Lastmods   []date.Date
-	Files      []uint32 // the number of the first sitemap that lists the row
-	Priorities []Priority
-	Marks      []Marks
-	Details    Texts // each an encoded Details
+	Origins []uint32 // positions in Rows.Origins
+	Paths   Texts
+	Stats   []Stats
+	Details Texts // each an encoded Details
+}
+
+// Stats are the small fields of a row. They lie together, so that a row read out of order misses
+// the cache once for them, not once for each.
+type Stats struct {
+	Lastmod  date.Date
+	File     uint32 // the number of the first sitemap that lists the row
+	Priority Priority
+	Marks    Marks
 }
 
 // FactChunk holds facts that arrived after their rows, in order of arrival.

@@ -32,8 +32,7 @@ func Assemble(lineage uint64, origins, prefixes []string, chunks []*Chunk, facts
 	for _, c := range chunks {
 		n := len(c.Origins)
 		if r.count%ChunkRows != 0 || n == 0 || n > ChunkRows || int(slices.Max(c.Origins)) >= len(origins) ||
-			len(c.Lastmods) != n || len(c.Files) != n || len(c.Priorities) != n || len(c.Marks) != n ||
-			len(c.Paths.Ends) != n || !c.Paths.sound(n) || !c.Details.sound(n) {
+			len(c.Stats) != n || len(c.Paths.Ends) != n || !c.Paths.sound(n) || !c.Details.sound(n) {
 			return nil, errUnsound
 		}
 		r.count += n
@@ -109,27 +108,27 @@ func (r *Rows) AppendURL(b []byte, row int) []byte {
 // Marks holds the row's source and flags.
 func (r *Rows) Marks(row int) Marks {
 	c, i := r.locate(row)
-	return c.Marks[i]
+	return c.Stats[i].Marks
 }
 
 // File is the number of the first sitemap that lists the row, or 0.
 func (r *Rows) File(row int) int {
 	c, i := r.locate(row)
-	return int(c.Files[i])
+	return int(c.Stats[i].File)
 }
 
 // Lastmod is the first readable date of change that a sitemap gave, or 0.
 func (r *Rows) Lastmod(row int) date.Date {
-	if c, i := r.locate(row); c.Lastmods[i] != 0 {
-		return c.Lastmods[i]
+	if c, i := r.locate(row); c.Stats[i].Lastmod != 0 {
+		return c.Stats[i].Lastmod
 	}
 	return date.Date(r.firstNumber(row, tagLastmod))
 }
 
 // Priority is the first priority that a sitemap gave.
 func (r *Rows) Priority(row int) Priority {
-	if c, i := r.locate(row); c.Priorities[i] != 0 {
-		return c.Priorities[i]
+	if c, i := r.locate(row); c.Stats[i].Priority != 0 {
+		return c.Stats[i].Priority
 	}
 	return Priority(r.firstNumber(row, tagPriority))
 }

@@ -44,7 +44,7 @@ func (r *Rows) WarmCells(rows []uint32) {
 	var sum uint32
 	for _, row := range rows {
 		c, i := r.locate(int(row))
-		sum += uint32(c.Lastmods[i]) + c.Files[i] + uint32(c.Priorities[i]) + uint32(c.Marks[i])
+		sum += c.Stats[i].File
 	}
 	for _, row := range rows {
 		c, i := r.locate(int(row))
