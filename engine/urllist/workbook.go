@@ -30,7 +30,7 @@ func readWorkbook(ctx context.Context, content io.ReaderAt, size int64, archive 
 		return nil, err
 	}
 	book, err := excelize.OpenReader(io.NewSectionReader(content, 0, size), excelize.Options{
-		UnzipSizeLimit: maxFileBytes, UnzipXMLSizeLimit: 64 << 20, ShortDatePattern: "yyyy-mm-dd",
+		UnzipSizeLimit: maxFileBytes, UnzipXMLSizeLimit: 64 << 20, ShortDatePattern: inEnglish + "yyyy-mm-dd",
 	})
 	if err != nil {
 		if book != nil {
@@ -38,6 +38,7 @@ func readWorkbook(ctx context.Context, content io.ReaderAt, size int64, archive 
 		}
 		return nil, err
 	}
+	nameDateLanguage(book)
 	f = &file{partNoun: "sheet", closers: []io.Closer{book}}
 	for _, name := range book.GetSheetList() {
 		if source := sources[name]; source != nil {
@@ -46,6 +47,21 @@ func readWorkbook(ctx context.Context, content io.ReaderAt, size int64, archive 
 		}
 	}
 	return f, nil
+}
+
+const inEnglish = "[$-409]"
+
+// nameDateLanguage gives date formats the language that they have by default. Where none is named,
+// excelize searches all of its languages for each cell, which takes most of the time of an import.
+func nameDateLanguage(book *excelize.File) {
+	if book.Styles == nil || book.Styles.NumFmts == nil {
+		return
+	}
+	for _, format := range book.Styles.NumFmts.NumFmt {
+		if code := format.FormatCode; strings.IndexAny(code, "ymdYMD") == 0 && !strings.Contains(code, "[") {
+			format.FormatCode = inEnglish + code
+		}
+	}
 }
 
 // recoverDamage is for calls of excelize, which trusts the numbers in a workbook.
