@@ -294,7 +294,7 @@ func BenchmarkSort(b *testing.B) {
 // ascending compares the cells of two rows, with empty ones last.
 func ascending(run *census.Run, column *census.Column) func(x, y int) int {
 	return func(x, y int) int {
-		p, q := strings.ToLower(string(column.Append(nil, run, x))), strings.ToLower(string(column.Append(nil, run, y)))
+		p, q := asRead(string(column.Append(nil, run, x))), asRead(string(column.Append(nil, run, y)))
 		switch {
 		case p == "" || q == "":
 			return len(q) - len(p)
@@ -306,6 +306,8 @@ func ascending(run *census.Run, column *census.Column) func(x, y int) int {
 		return strings.Compare(p, q)
 	}
 }
+
+func asRead(text string) string { return strings.ToLower(strings.ToUpper(weburl.Decode(text))) }
 
 func BenchmarkKeystroke(b *testing.B) {
 	s := newStopwatch(b, benchLibrary(b))

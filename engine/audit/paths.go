@@ -26,11 +26,16 @@ func appendFolded(b []byte, path string) []byte {
 }
 
 // foldEscapes replaces each escaped character beyond ASCII by its lower case, in place, and
-// returns the new length.
+// returns the new length. It is stricter than a filter's folding: Turkish ı and i make different words.
 func foldEscapes(text []byte) int {
 	const escape = len("%00")
 	length := 0
 	for at := 0; at < len(text); {
+		if text[at] != '%' {
+			text[length] = text[at]
+			length, at = length+1, at+1
+			continue
+		}
 		var raw [utf8.UTFMax]byte
 		count := 0
 		for next := at; next+escape <= len(text) && text[next] == '%' && !utf8.FullRune(raw[:count]); next += escape {
@@ -56,21 +61,25 @@ func parameters(path string) iter.Seq2[string, string] {
 		if strings.IndexByte(path, '=') < 0 {
 			return
 		}
-		for rest := path; ; {
-			start := strings.IndexAny(rest, "?&;")
-			if start < 0 {
-				return
-			}
-			rest = rest[start+1:]
-			pair := rest
-			if end := strings.IndexAny(rest, "?&;"); end >= 0 {
-				pair = rest[:end]
-			}
+		for rest := path[nextSeparator(path):]; rest != ""; {
+			pair := rest[1 : 1+nextSeparator(rest[1:])]
+			rest = rest[1+len(pair):]
 			if name, value, ok := strings.Cut(pair, "="); ok && !yield(name, value) {
 				return
 			}
 		}
 	}
+}
+
+// nextSeparator is where the next parameter starts, or len(text). Three vector searches beat
+// strings.IndexAny; the one for the commonest separator comes first and shortens the others.
+func nextSeparator(text string) int {
+	for _, separator := range [...]byte{'&', '?', ';'} {
+		if at := strings.IndexByte(text, separator); at >= 0 {
+			text = text[:at]
+		}
+	}
+	return len(text)
 }
 
 var (

@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"math/rand/v2"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -197,6 +198,15 @@ func TestSearchAgreesWithPlainRanking(t *testing.T) {
 		}
 		if got := must(Search(t.Context(), run, rows, text)); !slices.Equal(got, want) {
 			t.Errorf("%q found %d rows, want %d in another order", text, len(got), len(want))
+		}
+	}
+}
+
+func TestEveryEscapedCharacterFoldsAsItsPlainForm(t *testing.T) {
+	for r := rune(utf8.RuneSelf); r < 0x11000; r++ {
+		plain := "a" + string(r) + string(r) + "Я-" + string(r)
+		if got := fold(url.PathEscape(plain), true); got != lower(plain) {
+			t.Fatalf("%U folds to %q, want %q", r, got, lower(plain))
 		}
 	}
 }

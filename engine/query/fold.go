@@ -40,7 +40,17 @@ func (f *folder) prefix(text string, link bool, enough int) string {
 		plain := min(bits.TrailingZeros64(special)/8, len(text)-at)
 		b = binary.LittleEndian.AppendUint64(b, lowerCase(word))[:len(b)+plain]
 		at += plain
-		for special != 0 {
+		if special == 0 {
+			continue
+		}
+		if link {
+			var used int
+			if b, used = appendLetters(b, text[at:]); used > 0 {
+				at += used
+				continue
+			}
+		}
+		for {
 			r, size := nextRune(text[at:])
 			b, at = utf8.AppendRune(b, foldRune(r)), at+size
 			if at == len(text) || text[at] < utf8.RuneSelf && (text[at] != '%' || !link) {
@@ -51,6 +61,43 @@ func (f *folder) prefix(text string, link bool, enough int) string {
 	f.buffer = b
 	return asString(b)
 }
+
+// appendLetters is the short way through a word of escaped letters: those of two bytes whose small
+// form has two as well, and those of three that have no case. It says how much of text it used.
+func appendLetters(b []byte, text string) (_ []byte, used int) {
+	for ; used+2*escapeLength <= len(text); used += 2 * escapeLength {
+		two := text[used : used+2*escapeLength]
+		first, second := hexPair(two[1], two[2]), hexPair(two[4], two[5])
+		if two[0] != '%' || two[3] != '%' || second>>6 != 0b10 {
+			break
+		}
+		if first>>5 == 0b110 {
+			small := smallPairs[(first<<6|second&0x3F)%len(smallPairs)]
+			if small == 0 {
+				break
+			}
+			b = binary.BigEndian.AppendUint16(b, small)
+			continue
+		}
+		const firstCaseless, lastCaseless = 0xE3, 0xE9 // U+3000 to U+9FFF
+		third := escapedByte(text[used+2*escapeLength:])
+		if first < firstCaseless || first > lastCaseless || third>>6 != 0b10 {
+			break
+		}
+		b, used = append(b, byte(first), byte(second), third), used+escapeLength
+	}
+	return b, used
+}
+
+// smallPairs has the UTF-8 of alphabets, where both the letter and its small form take two bytes.
+var smallPairs = func() (pairs [len(alphabets)]uint16) {
+	for r, small := range alphabets {
+		if r >= utf8.RuneSelf && utf8.RuneLen(small) == 2 {
+			pairs[r] = binary.BigEndian.Uint16(utf8.AppendRune(nil, small))
+		}
+	}
+	return pairs
+}()
 
 // asString reads a buffer without a copy. The string must not outlast the buffer's next use.
 func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
@@ -124,17 +171,18 @@ func escapedByte(text string) byte {
 	if len(text) < escapeLength || text[0] != '%' {
 		return 0
 	}
-	high, low := hexValues[text[1]], hexValues[text[2]]
-	if high == 0 || low == 0 {
-		return 0
-	}
-	return (high-1)<<4 | (low - 1)
+	return byte(max(hexPair(text[1], text[2]), 0))
 }
 
-// hexValues holds one more than the value of each hexadecimal digit.
-var hexValues = func() (values [256]byte) {
+// hexPair is negative unless both bytes are hexadecimal digits.
+func hexPair(high, low byte) int { return int(hexValues[high])<<4 | int(hexValues[low]) }
+
+var hexValues = func() (values [256]int8) {
+	for c := range values {
+		values[c] = -1
+	}
 	for value, digit := range "0123456789abcdef" {
-		values[digit], values[unicode.ToUpper(digit)] = byte(value+1), byte(value+1)
+		values[digit], values[unicode.ToUpper(digit)] = int8(value), int8(value)
 	}
 	return values
 }()
