@@ -49,10 +49,28 @@ func setOnce(field *[]byte, value []byte) {
 
 func (p *xmlParser) keepAttribute(name string) []byte {
 	a := p.tag.attribute(name)
+	if !p.entryHasRoom() {
+		return nil
+	}
 	if a.plain {
 		return p.draft.keep(trim(a.value))
 	}
 	return trim(p.keepDecoded(a.value, withEntities|asAddress))
+}
+
+// keepValue is setValue for text that does not last. An address that makes a row is always taken.
+func (p *xmlParser) keepValue(r role, value []byte) {
+	if d := &p.draft; r == locRole && (len(d.Loc) == 0 || p.kind != Feed) || p.entryHasRoom() {
+		p.setValue(r, d.keep(trim(value)))
+	}
+}
+
+func (p *xmlParser) entryHasRoom() bool {
+	if len(p.draft.text) < maxEntryText {
+		return true
+	}
+	p.file.note(overfullEntry)
+	return false
 }
 
 // trim is bytes.TrimSpace with a test for the usual case that can be inlined.

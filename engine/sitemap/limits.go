@@ -17,6 +17,7 @@ const (
 	maxLayers     = 4
 	maxDepth      = 100
 	maxToken      = 1 << 20
+	maxEntryText  = 8 << 20
 	maxDictionary = 64 << 20  // of zstd and xz; enough for zstd -21 and xz -9
 	maxPreamble   = 256 << 10 // of other content, before the root element or the first address
 )
@@ -39,6 +40,8 @@ var (
 	errOtherText = notSitemap("text or data with no list of addresses")
 	errNoMembers = notSitemap("an archive of other files")
 )
+
+var overfullEntry = "Skipped the values of an entry after their first " + words.Bytes(maxEntryText)
 
 func overLimit(cause, remedy string) error {
 	return fault.New(fault.CapacityExceeded, cause+", so the rest was not read", "Ask the site's developer to "+remedy)

@@ -92,6 +92,8 @@ func TestFixedLimits(t *testing.T) {
 		{name: "101 JSON levels", body: arrays(101), says: "100 levels", outcome: tooMuch},
 		{name: "longest token", body: urlset(pages(long)), want: long},
 		{name: "a byte longer", body: urlset(pages(long + "x")), says: "1 MiB", outcome: tooMuch},
+		{name: "an overfull entry", body: urlset("<url>" + strings.Repeat("<priority>"+long+"</priority>", 9) + "<loc>/a</loc></url>" + pages("/b")),
+			want: "/a | /b", says: "after their first 8 MiB"},
 		{name: "1,000 members", body: tarred(members(1000)...), want: thousand},
 		{name: "1,001 TAR members", body: tarred(members(1001)...), want: thousand, says: "1,000 files", outcome: tooMuch},
 		{name: "1,001 ZIP members", body: zipped(members(1001)...), want: thousand, says: "1,000 files", outcome: tooMuch},

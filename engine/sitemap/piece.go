@@ -36,13 +36,13 @@ func scanContent(b []byte, r role) (c content, used int) {
 
 // setContent stores an element's whole text. That of other elements is decoded only for its defects.
 func (p *xmlParser) setContent(r role, c *content) {
-	switch {
-	case r.isField() && c.plain:
-		p.setValue(r, p.draft.keep(c.raw))
-	case r.isField():
-		p.setValue(r, p.keepDecoded(c.raw, c.how))
-	case !c.plain:
-		p.scratch = p.append(p.scratch[:0], c.raw, c.how)
+	value := c.raw
+	if !c.plain {
+		p.scratch = p.append(p.scratch[:0], value, c.how)
+		value = p.scratch
+	}
+	if r.isField() {
+		p.keepValue(r, value)
 	}
 }
 

@@ -191,7 +191,7 @@ func (p *xmlParser) pop() {
 	p.stack = p.stack[:len(p.stack)-1]
 	if r.isField() {
 		p.field = noRole
-		p.setValue(r, p.draft.keep(p.value))
+		p.keepValue(r, p.value)
 	} else {
 		p.finish(r)
 	}
