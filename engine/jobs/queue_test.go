@@ -246,6 +246,11 @@ func TestChecksOfRowsAndOfASample(t *testing.T) {
 			t.Errorf("%+v: checked %v, %+v", c, checked(saved), result)
 		}
 	}
+	proxied := loopback()
+	proxied.Access.Proxy = s.URL
+	if resultOf(q.Check(1, []uint32{0}, 0, proxied)); !must(library.Load(t.Context(), 1)).HadProxy || must(library.Load(t.Context(), 2)).HadProxy {
+		t.Error("only the run that was checked through a proxy must say so")
+	}
 	if result := resultOf(q.Check(1, []uint32{5}, 0, loopback())); !fault.Is(result.Err, fault.Validation) {
 		t.Errorf("a row too many: %v", result.Err)
 	}

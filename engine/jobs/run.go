@@ -64,6 +64,7 @@ func (j *Job) runCheck(runID int, rows []uint32, sample int, settings options.Se
 	case len(rows) > 0 && int(slices.Max(rows)) >= run.Rows.Len():
 		return Result{Run: run, Err: fault.New(fault.Validation, "The rows to check are not all in the saved run", "Open the run again, and choose them anew")}
 	}
+	run.HadProxy = run.HadProxy || settings.Access.Proxy != ""
 	check := discover.NewCheck(run, rows, settings, j.queue.hosts)
 	j.locked(func() { j.seed, j.work = run.Seed, check })
 	return j.performAndSave(writer)
