@@ -71,12 +71,11 @@ func parameters(path string) iter.Seq2[string, string] {
 	}
 }
 
-// nextSeparator is where the next parameter starts, or len(text). Three vector searches beat
-// strings.IndexAny; the one for the commonest separator comes first and shortens the others.
+// nextSeparator is where the next parameter starts, or len(text). It is quicker than strings.IndexAny.
 func nextSeparator(text string) int {
-	for _, separator := range [...]byte{'&', '?', ';'} {
-		if at := strings.IndexByte(text, separator); at >= 0 {
-			text = text[:at]
+	for at := range len(text) {
+		if c := text[at]; c == '&' || c == '?' || c == ';' {
+			return at
 		}
 	}
 	return len(text)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -51,15 +52,18 @@ func readWorkbook(ctx context.Context, content io.ReaderAt, size int64, archive 
 
 const inEnglish = "[$-409]"
 
-// nameDateLanguage gives date formats the language that they have by default. Where none is named,
+// plainDateFormat has no language of its own, and no word for the half of the day, which a language would change.
+var plainDateFormat = regexp.MustCompile(`(?i)^[ymd][ymdhs :/.,;@\\-]*$`)
+
+// nameDateLanguage gives plain date formats the language that they have by default. Where none is named,
 // excelize searches all of its languages for each cell, which takes most of the time of an import.
 func nameDateLanguage(book *excelize.File) {
 	if book.Styles == nil || book.Styles.NumFmts == nil {
 		return
 	}
 	for _, format := range book.Styles.NumFmts.NumFmt {
-		if code := format.FormatCode; strings.IndexAny(code, "ymdYMD") == 0 && !strings.Contains(code, "[") {
-			format.FormatCode = inEnglish + code
+		if plainDateFormat.MatchString(format.FormatCode) {
+			format.FormatCode = inEnglish + format.FormatCode
 		}
 	}
 }

@@ -89,7 +89,7 @@ func TestDatesReadAsTheSheetShowsThem(t *testing.T) {
 	var cases []importCase
 	for format, shown := range map[string]string{
 		"yyyy-mm-dd hh:mm:ss": "2026-07-01 08:30:00", "dd/mm/yyyy": "01/07/2026", "mmm d, yyyy;@": "Jul 1, 2026",
-		"dddd h:mm AM/PM": "Wednesday 8:30 AM", "[$-407]d. mmmm": "1. Juli",
+		"dddd h:mm AM/PM": "Wednesday 8:30 AM", "[$-407]d. mmmm": "1. Juli", "m/d h:mm a/p": "7/1 8:30 a",
 	} {
 		book := must(excelize.OpenReader(strings.NewReader(workbook("S\nURL|When\n~/a"))))
 		must(0, book.SetCellValue("S", "B2", time.Date(2026, time.July, 1, 8, 30, 0, 0, time.UTC)))
