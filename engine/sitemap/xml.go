@@ -79,7 +79,10 @@ func (f *file) readXML(in *window, encodingKnown, startsLate bool) error {
 // release keeps the buffers for the next file, unless an outsized entry has swollen them.
 func (p *xmlParser) release() {
 	if cap(p.draft.text)+cap(p.value)+cap(p.scratch) < windowSize {
-		*p = xmlParser{stack: p.stack[:0], value: p.value[:0], scratch: p.scratch, draft: draft{text: p.draft.text[:0]}}
+		*p = xmlParser{
+			stack: p.stack[:0], value: p.value[:0], scratch: p.scratch,
+			draft: draft{text: p.draft.text[:0]}, shape: shape{gaps: p.shape.gaps[:0]},
+		}
 		xmlParsers.Put(p)
 	}
 }
