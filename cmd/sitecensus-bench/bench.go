@@ -42,9 +42,9 @@ type trial struct {
 // row is one command on one site.
 type row struct {
 	feature
-	peer    bool
-	runs    int
-	samples figures
+	peer       bool
+	runs, done int // a benchmark that is stopped does fewer than it planned
+	samples    figures
 }
 
 // benchmark times every site in turn. A row that fails is left out of the tables, and is an error
@@ -190,7 +190,7 @@ func (t *trial) time(r *row) error {
 		log.Printf("%s/%s: failed", t.name, r.name)
 		return fmt.Errorf("%s/%s: %w", t.name, r.name, err)
 	}
-	r.samples = append(r.samples, taken...)
+	r.samples, r.done = append(r.samples, taken...), r.done+1
 	log.Printf("%s/%s: %.3f s", t.name, r.name, taken.worstMedian().seconds)
 	return nil
 }

@@ -53,7 +53,7 @@ func TestTrueResultsAreTimedAndWrongOnesFail(t *testing.T) {
 func TestTargetsAreJudgedOnMedians(t *testing.T) {
 	r := report{config: config{scale: 1}, results: map[string]result{}}
 	timed := func(site, name string, samples ...sample) {
-		r.add(shape{name: site}, []*row{{feature: feature{name: name}, runs: 3, samples: samples}})
+		r.add(shape{name: site}, []*row{{feature: feature{name: name}, runs: 5, done: 3, samples: samples}})
 	}
 	timed("bulk", "floor", sample{seconds: 0.2}, sample{seconds: 9}, sample{seconds: 0.1})
 	timed("bulk", "map", sample{seconds: 0.4, cpuSeconds: 0.7, peakMiB: 141})

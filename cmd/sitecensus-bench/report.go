@@ -34,7 +34,7 @@ type report struct {
 
 func (r *report) add(s shape, rows []*row) {
 	for _, row := range rows {
-		medians := result{row.samples.worstMedian(), row.runs}
+		medians := result{row.samples.worstMedian(), row.done}
 		switch {
 		case row.samples == nil:
 		case row.peer:
