@@ -81,6 +81,7 @@ func (l *List) appendTie(b []byte, f *finisher, tie span, items []uint32) []byte
 	shared := min(f.position(tie.level), len(first.Path))
 	size, start := len(first.Origin)+len(first.Path)+1, len(b)
 	b = slices.Grow(b, size*len(items))
+	// The start that all lines share is built where the first line will have it.
 	lead := append(append(b[start:], first.Origin...), first.Path[:shared]...)
 	for _, item := range items {
 		b = append(append(append(b, lead...), f.texts[int(item)*keyBytes:][:len(first.Path)-shared]...), '\n')
