@@ -77,8 +77,8 @@ func (r *Resolver) resolveWithinLimit(raw []byte) (Ref, error) {
 }
 
 func (r *Resolver) resolve(raw []byte) (Ref, error) {
-	if known := r.origins.guess(raw); known != nil {
-		return r.withPath(Ref{Origin: known.origin}, raw, raw[len(known.written):])
+	if known := r.origins.guess(raw); known != nil { // ResolveInto has taken the clean paths
+		return r.rewrite(Ref{Origin: known.origin}, raw, nil, raw[len(known.written):])
 	}
 	if r.site != "" && r.startsWithSiteHost(raw) {
 		return r.withScheme("//", raw)
