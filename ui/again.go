@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -43,28 +42,25 @@ func (w *Window) repeat(seed options.Seed, settings options.Settings, earlier ce
 		w.bar.loadRemembered()
 		w.startMaps([]options.Seed{seed}, settings)
 	}
-	var title, why string
-	var asked []string
+	why, asked := lostAccess(earlier, settings.Access)
+	title := "Name the proxy again"
+	if slices.Contains(asked, "user") {
+		title = "Log in again"
+	}
 	switch {
 	case remedy != nil && remedy.Value == "":
-		title, asked = remedy.Label, []string{remedy.Option}
+		title, asked = remedy.Label, slices.Insert(asked, 0, remedy.Option)
 	case remedy != nil:
 		if err := options.Lookup(remedy.Option).Set(&settings, remedy.Value); err != nil {
 			w.showError("The map could not start", err)
 			return
 		}
 	}
-	if lost, names := lostAccess(earlier, settings.Access); lost != "" {
-		why, asked = lost, append(asked, names...)
-		if names[0] == "user" {
-			title = cmp.Or(title, "Log in again")
-		}
-	}
 	if len(asked) == 0 {
 		start(settings)
 		return
 	}
-	w.askForOptions(cmp.Or(title, "Name the proxy again"), why, asked, settings, start)
+	w.askForOptions(title, why, asked, settings, start)
 }
 
 // lostAccess says what a run used that is not known any more, and names the options that held it.
